@@ -81,7 +81,8 @@ target_include_directories(plugin SYSTEM PUBLIC ${SLURM_INCLUDE_DIR} ${pmix_INCL
 add_library(spank_mpi_diag MODULE spank/plugin.c)
 set_target_properties(spank_mpi_diag PROPERTIES PREFIX "")
 target_link_libraries(spank_mpi_diag PRIVATE plugin)
-target_link_options(spank_mpi_diag PRIVATE
+# A thread that is stuck in PMIx outlives the step, so Slurm must not unload its code.
+target_link_options(spank_mpi_diag PRIVATE LINKER:-z,nodelete
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/spank/exports.map)
 install(TARGETS spank_mpi_diag DESTINATION ${CMAKE_INSTALL_LIBDIR}/slurm)
 add_library(allow-ptrace MODULE spank/preload/allow_ptrace.c)

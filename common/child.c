@@ -47,7 +47,8 @@ static _Noreturn void become_child(const struct child_work *work, int output)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     if (dup2(output, STDOUT_FILENO) < 0 || dup2(open_input(work->input), STDIN_FILENO) < 0 ||
-        (!work->keeps_stderr && dup2(open("/dev/null", O_WRONLY), STDERR_FILENO) < 0))
+        (work->errors == STDERR_IN_OUTPUT && dup2(STDOUT_FILENO, STDERR_FILENO) < 0) ||
+        (work->errors == STDERR_DROPPED && dup2(open("/dev/null", O_WRONLY), STDERR_FILENO) < 0))
         _exit(CANNOT_RUN);
     close_descriptors_from(STDERR_FILENO + 1);
     if (work->function)
@@ -91,6 +92,8 @@ bool child_read(struct child *child)
 static bool reap(struct child *child, int wait_ms, int *status)
 {
     int64_t deadline = deadline_in(wait_ms);
+    /* Where the host program has reaped the child, how it ended is unknown, and so no success. */
+    *status = -1;
     while (waitpid(child->pid, status, WNOHANG) == 0) {
         if (deadline_passed(deadline))
             return false;
@@ -106,8 +109,9 @@ enum child_end child_finish(struct child *child, bool output_ended)
     close_descriptor(&child->pipe);
     if (output_ended && reap(child, EXIT_WAIT_MS, &status))
         return status == 0 ? CHILD_SUCCEEDED : CHILD_FAILED;
-    kill(child->pid, SIGKILL);
-    reap(child, KILL_WAIT_MS, &status);
+    /* The number of a child that is already reaped may be another process's by now. */
+    if (!reap(child, 0, &status) && kill(child->pid, SIGKILL) == 0)
+        reap(child, KILL_WAIT_MS, &status);
     return CHILD_TIMED_OUT;
 }
 

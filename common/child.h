@@ -13,7 +13,7 @@ struct child_work {
     int (*function)(void *);        /* ... or a function, which writes to descriptor 1 */
     void *argument;
     const char *input;
-    bool keeps_stderr;
+    enum { STDERR_DROPPED, STDERR_KEPT, STDERR_IN_OUTPUT } errors;
 };
 
 struct child {

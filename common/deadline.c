@@ -44,6 +44,15 @@ struct timespec wall_clock_in(int milliseconds)
     return (struct timespec){now.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
 }
 
+bool semaphore_wait(sem_t *semaphore, int limit_ms)
+{
+    struct timespec deadline = wall_clock_in(limit_ms);
+    while (sem_timedwait(semaphore, &deadline) < 0)
+        if (errno != EINTR)
+            return false;
+    return true;
+}
+
 bool wait_ready(int descriptor, short events, int64_t deadline)
 {
     for (int64_t left = deadline - now_ms(); left > 0; left = deadline - now_ms()) {

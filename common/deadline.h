@@ -3,6 +3,7 @@
 
 #include "common/base.h"
 
+#include <semaphore.h>
 #include <sys/time.h>
 #include <time.h>
 
@@ -14,5 +15,7 @@ void sleep_ms(int milliseconds);
 struct timeval timeval_of(int milliseconds);
 /* For the waits of semaphores and threads, which take only this clock. */
 struct timespec wall_clock_in(int milliseconds);
+/* False if the time ran out. */
+bool semaphore_wait(sem_t *semaphore, int limit_ms);
 /* Waits for poll() events. False, with errno set, once the deadline has passed. */
 bool wait_ready(int descriptor, short events, int64_t deadline);

@@ -143,6 +143,8 @@ void put_findings(json_object *object, const struct findings *list)
         put_text(item, "summary", finding->summary);
         put_strings(item, "evidence", &finding->evidence);
         put_text(item, "remedy", finding->remedy);
+        if (finding->has_table)
+            put_flag(item, "has_table", true);
     }
 }
 
@@ -152,6 +154,7 @@ static void read_finding(struct findings *list, json_object *item, enum severity
         finding_add(list, field_text(item, "id"), severity, "%s", field_text(item, "summary"));
     AUTO_FREE char *nodes = text_printable(field_text(item, "nodes"));
     nodes_expand(&finding->nodes, nodes);
+    finding->has_table = field_flag(item, "has_table");
     ranges_parse(&finding->ranks, field_text(item, "ranks"));
     AUTO_STRINGS struct strings evidence = field_strings(item, "evidence");
     EACH_STRING (line, &evidence)

@@ -98,14 +98,31 @@ bool policy_mends(const struct policy *policy, const char *id)
            (!policy->check_only || strings_contain(&policy->opted, id));
 }
 
+static bool is_ground(const struct policy *policy, const struct finding *finding)
+{
+    return finding->severity <= (policy->strict ? SEVERITY_WARNING : SEVERITY_ERROR) &&
+           id_is_launch_check(finding->id) && policy_mends(policy, finding->id);
+}
+
 bool policy_refuses(const struct policy *policy, const struct findings *findings)
 {
-    enum severity mildest = policy->strict ? SEVERITY_WARNING : SEVERITY_ERROR;
     EACH_FINDING (finding, findings)
-        if (finding->severity <= mildest && id_is_launch_check(finding->id) &&
-            policy_mends(policy, finding->id))
+        if (is_ground(policy, finding))
             return true;
     return false;
+}
+
+char *policy_way_past(const struct policy *policy, const struct findings *findings)
+{
+    AUTO_STRINGS struct strings ids = {0};
+    EACH_FINDING (finding, findings)
+        if (is_ground(policy, finding))
+            strings_add_once(&ids, finding->id);
+    AUTO_FREE char *words = strings_join(&ids, ",no-");
+    return ids.count ? text_format("    The step was refused. To run it regardless, use "
+                                   "--mpi-diag=no-%s\n",
+                                   words)
+                     : text_copy("");
 }
 
 bool policy_kills(const struct policy *policy)

@@ -21,6 +21,8 @@ void policy_clear(struct policy *policy);
 bool policy_checks(const struct policy *policy, const char *id);
 bool policy_mends(const struct policy *policy, const char *id);
 bool policy_refuses(const struct policy *policy, const struct findings *findings);
+/* The line that ends a refusal for these findings; empty if they refuse nothing. */
+char *policy_way_past(const struct policy *policy, const struct findings *findings);
 bool policy_kills(const struct policy *policy);
 
 /* How often a watched step is looked at, and after how long a look is too old to count. */

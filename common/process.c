@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 
+#include <dirent.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@ enum {
     PARENT_FIELD = 1,
     FLAGS_FIELD = 6,
     USER_TIME_FIELD = 11,
+    SYSTEM_TIME_FIELD = 12,
     START_FIELD = 19,
 };
 /* The kernel's PF_EXITING and PF_SIGNALED. */
@@ -27,14 +29,33 @@ static struct strings stat_fields(pid_t pid, pid_t thread)
     return strings_split(name_end ? name_end + 1 : "", " ");
 }
 
-double thread_cpu_seconds(pid_t pid, pid_t thread)
+static struct pids numbered_entries(const char *folder)
 {
-    AUTO_STRINGS struct strings fields = stat_fields(pid, thread);
-    if (fields.count <= START_FIELD)
-        return 0;
-    return (strtod(fields.items[USER_TIME_FIELD], NULL) +
-            strtod(fields.items[USER_TIME_FIELD + 1], NULL)) /
-           (double)sysconf(_SC_CLK_TCK);
+    struct pids pids = {0};
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));)
+        if (text_to_count(entry->d_name, 0))
+            *APPEND(&pids) = text_to_count(entry->d_name, 0);
+    if (listing)
+        closedir(listing);
+    return pids;
+}
+
+struct pids processes_all(void)
+{
+    return numbered_entries("/proc");
+}
+
+struct pids process_threads(pid_t pid)
+{
+    AUTO_FREE char *folder = text_format("/proc/%d/task", pid);
+    return numbered_entries(folder);
+}
+
+void pids_clear(struct pids *pids)
+{
+    free(pids->items);
+    *pids = (struct pids){0};
 }
 
 bool process_lives_on(pid_t pid)
@@ -51,27 +72,50 @@ bool process_lives_on(pid_t pid)
 
 bool other_threads_sleep(pid_t pid)
 {
-    AUTO_FREE char *folder = text_format("/proc/%d/task", pid);
-    AUTO_STRINGS struct strings threads = files_matching(folder, "*");
-    EACH_STRING (path, &threads) {
-        pid_t thread = text_to_count(path_base(*path), 0);
-        AUTO_STRINGS struct strings fields = stat_fields(pid, thread);
-        if (thread != syscall(SYS_gettid) && fields.count &&
-            !text_equal(fields.items[STATE_FIELD], "S"))
+    AUTO_PIDS struct pids threads = process_threads(pid);
+    struct process state;
+    EACH_IN (thread, &threads)
+        if (*thread != syscall(SYS_gettid) && thread_read(pid, *thread, &state) &&
+            state.state != 'S')
             return false;
-    }
     return true;
+}
+
+bool thread_read(pid_t pid, pid_t thread, struct process *process)
+{
+    AUTO_STRINGS struct strings fields = stat_fields(pid, thread);
+    if (fields.count <= START_FIELD)
+        return false;
+    double tick = 1.0 / (double)sysconf(_SC_CLK_TCK);
+    *process =
+        (struct process){.state = fields.items[STATE_FIELD][0],
+                         .parent = text_to_count(fields.items[PARENT_FIELD], 0),
+                         .started = strtoull(fields.items[START_FIELD], NULL, 10),
+                         .user_seconds = strtod(fields.items[USER_TIME_FIELD], NULL) * tick,
+                         .system_seconds = strtod(fields.items[SYSTEM_TIME_FIELD], NULL) * tick};
+    return process->state != 'Z' && process->state != 'X';
 }
 
 bool process_read(pid_t pid, struct process *process)
 {
-    AUTO_STRINGS struct strings fields = stat_fields(pid, pid);
-    if (fields.count <= START_FIELD)
-        return false;
-    *process = (struct process){.state = fields.items[STATE_FIELD][0],
-                                .parent = text_to_count(fields.items[PARENT_FIELD], 0),
-                                .started = strtoull(fields.items[START_FIELD], NULL, 10)};
-    return process->state != 'Z' && process->state != 'X';
+    return thread_read(pid, pid, process);
+}
+
+pid_t process_living_thread(pid_t pid)
+{
+    if (process_read(pid, &(struct process){0}))
+        return pid;
+    AUTO_PIDS struct pids threads = process_threads(pid);
+    EACH_IN (thread, &threads)
+        if (thread_read(pid, *thread, &(struct process){0}))
+            return *thread;
+    return 0;
+}
+
+int64_t thread_bytes_moved(pid_t pid, pid_t thread)
+{
+    AUTO_FREE char *counts = file_value("/proc/%d/task/%d/io", pid, thread);
+    return text_figure(counts, "rchar:") + text_figure(counts, "wchar:");
 }
 
 struct strings process_strings(pid_t pid, const char *file)

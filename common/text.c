@@ -157,6 +157,14 @@ int text_to_count(const char *text, int otherwise)
     return (int)number;
 }
 
+long long text_figure(const char *text, const char *key)
+{
+    for (const char *at = text; at && (at = strstr(at, key)); at++)
+        if (at == text || at[-1] == '\n')
+            return strtoll(at + strlen(key), NULL, 10);
+    return 0;
+}
+
 void strings_take(struct strings *list, char *text)
 {
     *APPEND(list) = text;

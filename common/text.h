@@ -33,6 +33,9 @@ bool text_to_number(const char *text, long long lowest, long long highest, long 
 /* The number, or `otherwise` where the text is no number from 0 to INT_MAX. */
 int text_to_count(const char *text, int otherwise);
 
+/* The number behind `key` at the start of a line, as in /proc/meminfo; 0 if there is none. */
+long long text_figure(const char *text, const char *key);
+
 struct strings {
     char **items;
     size_t count;

@@ -99,18 +99,29 @@ static void report_signal(json_object *account, json_object *death, struct findi
 }
 
 /*
- * Slurm kills all the tasks at once, whether for scancel, Ctrl-C or MPI_Abort. The rank's own node
- * knows best, as on others a rank can fail for its lost peer before Slurm's signal arrives.
+ * Slurm kills all the tasks at once, whether for scancel, Ctrl-C or MPI_Abort, and the nodes' words
+ * arrive in any order. So a killed rank is named only if other ranks were seen to outlive it.
  */
 static bool was_killed_alone(const struct deaths *deaths, json_object *first)
 {
     if (field_flag(first, "outlived") || field_flag(first, "together"))
         return field_flag(first, "outlived");
+    return deaths->first_was_outlived;
+}
+
+/* A rank gets SIGPIPE when its peer has ended, whose own word may come later. */
+static bool another_ended_itself(const struct deaths *deaths)
+{
     json_object_object_foreach (deaths->accounts, node, account)
-        if (*node && !field(account, "crash") &&
-            field_count(field(account, "first"), "signal") != SIGKILL)
+        if (*node && (field(account, "crash") || field_count(field(account, "first"), "status")))
             return true;
-    return deaths->step_went_on && json_object_object_length(deaths->accounts) == 1;
+    return false;
+}
+
+void deaths_note_step_went_on(struct deaths *deaths)
+{
+    deaths->first_was_outlived |=
+        deaths->accounts && json_object_object_length(deaths->accounts) == 1;
 }
 
 /* A crash can reach srun late, behind its core dump; but an abort often follows another's exit. */
@@ -126,8 +137,7 @@ static void judge_signals(const struct deaths *deaths, struct findings *findings
     bool is_firm_crash = crash && field_count(crash, "signal") != SIGABRT;
     bool is_cause = first_signal == SIGKILL
                         ? was_killed_alone(deaths, first)
-                        /* A rank gets SIGPIPE when its peer has crashed. */
-                        : !cancelled && !(first_signal == SIGPIPE && is_firm_crash);
+                        : !cancelled && !(first_signal == SIGPIPE && another_ended_itself(deaths));
     if (is_cause)
         report_signal(first, field(first, "first"), findings);
     if (!findings->count && is_firm_crash && !cancelled)

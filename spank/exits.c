@@ -2,8 +2,8 @@
 
 #include "common/deadline.h"
 #include "common/files.h"
+#include "common/memory_cgroup.h"
 #include "common/process.h"
-#include "spank/memory_cgroup.h"
 #include "spank/tell.h"
 
 #include <signal.h>
@@ -102,12 +102,11 @@ static bool some_task_lives(const struct step *step, spank_t spank)
     int64_t deadline = deadline_in(SIGNALLING_MS);
     while (!other_threads_sleep(step->stepd) && !deadline_passed(deadline))
         nanosleep(&(struct timespec){0, SIGNALLING_POLL_NS}, NULL);
-    AUTO_STRINGS struct strings folders = files_matching("/proc", "[0-9]*");
-    EACH_STRING (folder, &folders) {
-        pid_t pid = text_to_count(path_base(*folder), 0);
+    AUTO_PIDS struct pids all = processes_all();
+    EACH_IN (pid, &all) {
         uint32_t task = 0;
-        if (spank_get_item(spank, S_JOB_PID_TO_LOCAL_ID, pid, &task) == ESPANK_SUCCESS &&
-            process_lives_on(pid))
+        if (spank_get_item(spank, S_JOB_PID_TO_LOCAL_ID, *pid, &task) == ESPANK_SUCCESS &&
+            process_lives_on(*pid))
             return true;
     }
     return false;
@@ -144,7 +143,7 @@ void exits_note(struct step *step, spank_t spank, bool is_last)
     if (!record_exit(step, spank) && !is_last)
         return;
     AUTO_JSON json_object *message = message_new("ended");
-    if (first.status == EXIT_REFUSED)
+    if (handoff_refused(step->handoff))
         return;
     put_memory(message, step);
     if (!first.happened && !field(message, "memory") && !step->policy.hang_seconds)

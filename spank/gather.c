@@ -1,5 +1,6 @@
 #include "spank/gather.h"
 
+#include "common/child.h"
 #include "common/deadline.h"
 #include "common/server.h"
 #include "common/time_limit.h"
@@ -28,6 +29,7 @@ enum {
     SECRET_BYTES = 16,
     OUTLIVED_MS = 10000,
     WENT_ON_MS = 1000,
+    HOSTID_LIMIT_MS = 100,
 };
 
 struct gather {
@@ -103,9 +105,9 @@ static bool is_the_secret(const char *secret, const char *offered)
 
 static void note_if_step_went_on(struct gather *gather)
 {
-    gather->deaths.step_went_on = gather->latest_death &&
-                                  deadline_passed(gather->latest_death + WENT_ON_MS) &&
-                                  (gather->tasks_remain || gather->report.expected_nodes > 1);
+    if (gather->latest_death && deadline_passed(gather->latest_death + WENT_ON_MS) &&
+        (gather->tasks_remain || gather->report.expected_nodes > 1))
+        deaths_note_step_went_on(&gather->deaths);
 }
 
 /* Unless the site or the user said otherwise, Slurm lets the other ranks wait for a dead one. */
@@ -174,6 +176,23 @@ static void follow_tasks(struct gather *gather, json_object *message)
         srun_end_step();
 }
 
+static int print_hostid(void *unused)
+{
+    return dprintf(STDOUT_FILENO, "%08x", (uint32_t)gethostid()) < 0;
+}
+
+/* mpirun starts its own node's ranks itself, so that node is not in the step of its daemons. */
+static void add_mpiruns_node(struct step_report *report)
+{
+    const char *node = getenv("SLURMD_NODENAME");
+    AUTO_FREE char *id = NULL;
+    if (report->launches && !report->compared && report->traits.hostids.count && node &&
+        !field(report->reporters.places, node) &&
+        child_run(&(struct child_work){.function = print_hostid}, deadline_in(HOSTID_LIMIT_MS),
+                  &id) == CHILD_SUCCEEDED)
+        tally_add(&report->traits.hostids, id, node);
+}
+
 static json_object *on_report(json_object *message, const struct ucred *caller, void *argument)
 {
     struct gather *gather = argument;
@@ -191,6 +210,7 @@ static json_object *on_report(json_object *message, const struct ucred *caller, 
     step_report_add(&gather->report, message);
     if (step_report_complete(&gather->report)) {
         evtimer_del(gather->patience);
+        add_mpiruns_node(&gather->report);
         step_report_compare(&gather->report);
         speak(gather);
     } else if (gather->report.refused || !gather->spoke_early) {

@@ -2,7 +2,6 @@
 
 #include "common/deadline.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <semaphore.h>
 #include <stdatomic.h>
@@ -14,7 +13,7 @@ enum { DECISION_LIMIT = 1 << 20 };
 
 /* The mapping is gone after exec, so no code of the user's ever sees it. */
 struct handoff {
-    atomic_bool led, daemon_failed, launches;
+    atomic_bool led, daemon_failed, launches, refused;
     char cgroup[PATH_MAX];
     sem_t published;
     char decision[DECISION_LIMIT];
@@ -34,6 +33,7 @@ bool handoff_lead(struct handoff *handoff)
 
 void handoff_publish(struct handoff *handoff, json_object *decision, int readers)
 {
+    handoff->refused = field_flag(decision, "refused");
     snprintf(handoff->decision, sizeof handoff->decision, "%s", object_line(decision));
     for (int i = 0; i < larger(readers, 1); i++)
         sem_post(&handoff->published);
@@ -41,11 +41,12 @@ void handoff_publish(struct handoff *handoff, json_object *decision, int readers
 
 json_object *handoff_await(struct handoff *handoff, int limit_ms)
 {
-    struct timespec deadline = wall_clock_in(limit_ms);
-    while (sem_timedwait(&handoff->published, &deadline) < 0)
-        if (errno != EINTR)
-            return NULL;
-    return object_parse(handoff->decision);
+    return semaphore_wait(&handoff->published, limit_ms) ? object_parse(handoff->decision) : NULL;
+}
+
+bool handoff_refused(const struct handoff *handoff)
+{
+    return handoff->refused;
 }
 
 void handoff_note_daemon_failed(struct handoff *handoff)

@@ -11,6 +11,7 @@ void handoff_publish(struct handoff *handoff, json_object *decision, int readers
 /* NULL if the leading task died or took too long. */
 json_object *handoff_await(struct handoff *handoff, int limit_ms);
 
+bool handoff_refused(const struct handoff *handoff);
 void handoff_note_daemon_failed(struct handoff *handoff);
 bool handoff_daemon_failed(const struct handoff *handoff);
 /* The step's task is a launcher's daemon, and no rank. */

@@ -52,8 +52,7 @@ struct hfi_demand hfi_demand_of(const struct plan *plan, const struct step_facts
                                 int ranks_per_context)
 {
     struct psm2_settings settings = psm2_settings_read(plan->environment);
-    struct hfi_demand demand = {
-        .use = use, .is_batch = facts->is_batch, .ranks_per_context = ranks_per_context};
+    struct hfi_demand demand = {.use = use, .ranks_per_context = ranks_per_context};
     if (use.route == ROUTE_NONE || !settings.uses_hfi)
         return demand;
     choose_units(&demand, units, &settings);
@@ -67,6 +66,8 @@ struct hfi_demand hfi_demand_of(const struct plan *plan, const struct step_facts
     demand.ranks = predictable || use.route == ROUTE_UNKNOWN
                        ? facts->local_tasks
                        : larger(facts->local_tasks, facts->local_cpus);
+    demand.may_open = (launches || !text_equal(facts->mpi_type, "none")) &&
+                      (facts->job_nodes > 1 || plan_get(plan, "PSM2_DEVICES"));
     demand.choice = fixing_choice(&settings, use);
     demand.unaided = psm2_predict(&settings, demand.total, demand.ranks,
                                   use.btl_remedy || use.btl_choice ? 2 : 1, use.route == ROUTE_PSM2)
@@ -193,11 +194,34 @@ static void report_unknown(struct plan *plan, const struct hfi_demand *demand, i
     finding_remedy(finding, "If the job fails to open the adapter, run fewer ranks on a node");
 }
 
-/* mpirun may hand the batch step's cap to a node with many more ranks. Slurm writes "2,32". */
-static bool cap_would_mislead(const struct plan *plan, const struct hfi_demand *demand)
+static void report_few_free(struct plan *plan, const struct hfi_demand *demand)
 {
-    const char *cpus = plan_get(plan, "SLURM_JOB_CPUS_PER_NODE");
-    return demand->is_batch && cpus && strchr(cpus, ',');
+    int fitting = demand->free * demand->rails * demand->ranks_per_context;
+    if (!demand->may_open || demand->free == demand->total || fitting >= demand->ranks)
+        return;
+    struct finding *finding = finding_add(
+        &plan->findings, ID_HFI_CONTEXTS, SEVERITY_WARNING,
+        "only %d of the adapter's %d Omni-Path contexts are free, so an MPI program that uses it "
+        "can start at most %d ranks here",
+        demand->free, demand->total, fitting);
+    finding_remedy(finding, "`mpi-diag status` on the node shows who holds them; use another node");
+}
+
+/*
+ * The ranks cannot be counted yet, and a fixed cap would stop a launcher that starts more than
+ * expected. So they are told to share as far as is safe, which holds for any number of them.
+ */
+static void apply_to_uncounted(struct plan *plan, const struct hfi_demand *demand, int contexts)
+{
+    AUTO_FREE char *group = text_format("%d", demand->ranks_per_context);
+    contexts = smaller(contexts, demand->free);
+    if (contexts < smaller(demand->ranks, demand->total) && !demand->choice &&
+        demand->ranks_per_context > 1)
+        plan_set(plan, ID_HFI_CONTEXTS, "PSM2_RANKS_PER_CONTEXT", group);
+    if (demand->use.route == ROUTE_UNKNOWN)
+        report_unknown(plan, demand, contexts);
+    else
+        report_few_free(plan, demand);
 }
 
 void hfi_apply(struct plan *plan, const struct hfi_demand *demand, struct hfi_grant grant)
@@ -207,15 +231,8 @@ void hfi_apply(struct plan *plan, const struct hfi_demand *demand, struct hfi_gr
         set_noted(plan, &settings, "OMPI_MCA_btl", demand->use.btl_remedy);
     if (!demand->claim.units)
         return;
-    if (demand->claim.kind == CLAIM_FIRM) {
+    if (demand->claim.kind == CLAIM_FIRM)
         apply_to_ranks(plan, demand, grant, &settings);
-        return;
-    }
-    /* PSM2 obeys the cap only where the MPI or its launcher numbers the node's ranks. */
-    AUTO_FREE char *cap = text_format("%d", grant.contexts);
-    if (grant.contexts && grant.contexts < demand->total && !demand->choice &&
-        !cap_would_mislead(plan, demand))
-        plan_set(plan, ID_HFI_CONTEXTS, "PSM2_MAX_CONTEXTS_PER_JOB", cap);
-    if (demand->use.route == ROUTE_UNKNOWN)
-        report_unknown(plan, demand, grant.contexts);
+    else
+        apply_to_uncounted(plan, demand, grant.contexts);
 }

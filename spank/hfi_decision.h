@@ -9,7 +9,7 @@
 
 struct hfi_demand {
     struct hfi_use use;
-    bool is_batch;
+    bool may_open;          /* an unseen MPI, started this way, would use the adapter */
     struct hfi_claim claim; /* of no units where no context is needed */
     int ranks, ranks_per_context;
     int total, free;    /* the least among the claimed units */

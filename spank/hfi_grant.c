@@ -11,7 +11,7 @@ enum { RELEASE_WAIT_MS = 3000, RETRY_MS = 20 };
 static bool worth_retrying(json_object *reply, const struct hfi_demand *demand)
 {
     return field_flag(reply, "retry") &&
-           (!field(reply, "most") ||
+           (!field(reply, "most") || (demand->may_open && !field_count(reply, "most")) ||
             (demand->claim.kind == CLAIM_FIRM && demand->claim.need <= demand->total));
 }
 

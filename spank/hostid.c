@@ -43,11 +43,13 @@ struct hostid_choice hostid_decide(struct plan *plan, const struct hostid_facts 
         finding_add(&plan->findings, ID_DUPLICATE_HOSTID, SEVERITY_INFO, "%s", flaw);
         return choice;
     }
-    if (!facts->address) {
+    if (!facts->address || facts->needs_etc) {
         finding_remedy(finding_add(&plan->findings, ID_REMEDY_FAILED,
                                    several_nodes ? SEVERITY_WARNING : SEVERITY_INFO,
-                                   "no distinct host id can be given, as no IPv4 address was found "
-                                   "that faces Slurm's controller"),
+                                   "no distinct host id can be given, as %s",
+                                   facts->address
+                                       ? "the tasks could then no longer write to /etc"
+                                       : "no IPv4 address was found that faces Slurm's controller"),
                        "An administrator can write four distinct bytes to each /etc/hostid");
         return choice;
     }

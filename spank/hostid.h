@@ -10,6 +10,7 @@ struct hostid_facts {
     uint32_t id;       /* gethostid(), as the user */
     int64_t file_size; /* of /etc/hostid; -1 where the user cannot read it */
     uint32_t address;  /* the IPv4 address that faces Slurm's controller, in network order, or 0 */
+    bool needs_etc;    /* there is no file to cover, and the user may write to /etc itself */
 };
 
 struct hostid_choice {

@@ -3,6 +3,7 @@
 
 #include "common/child.h"
 #include "common/deadline.h"
+#include "spank/hostid_mount.h"
 #include "spank/slurm_settings.h"
 
 #include <fcntl.h>
@@ -49,6 +50,7 @@ static int probe_as_user(void *argument)
     AUTO_JSON json_object *answer = json_object_new_object();
     put_number(answer, "id", facts.id);
     put_number(answer, "file_size", facts.file_size);
+    put_flag(answer, "needs_etc", !hostid_file_exists() && access("/etc", W_OK) == 0);
     /* Said twice, so that the id is known even if the lookup is cut short. */
     dprintf(STDOUT_FILENO, "\n%s", object_line(answer));
     if (probe->wanted || hostid_flaw(&facts))
@@ -67,5 +69,6 @@ struct hostid_facts hostid_probe(uid_t uid, gid_t gid, bool wanted)
     return (struct hostid_facts){.known = answer != NULL,
                                  .id = (uint32_t)field_number(answer, "id", 0),
                                  .file_size = field_number(answer, "file_size", -1),
+                                 .needs_etc = field_flag(answer, "needs_etc"),
                                  .address = (uint32_t)field_number(answer, "address", 0)};
 }

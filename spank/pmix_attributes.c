@@ -7,7 +7,7 @@
 
 #include <dlfcn.h>
 #include <pmix.h>
-#include <semaphore.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -30,15 +30,17 @@ static bool find_server(struct pmix_server *server)
     return server->initialized && server->resolve_peers && server->store && server->initialized();
 }
 
-enum { STORE_LIMIT_MS = 1000 };
+enum { STORE_LIMIT_MS = 1000, ORDER_LIMIT_MS = 60000 };
 
 static const char *const keys[] = {"PMI_hwloc_xmlfile", "PMI_mpi_memory_alloc_kinds"};
 
 static struct {
     struct pmix_server server;
     pmix_proc_t local_rank;
-    const char *values[COUNT_OF(keys)];
-    bool is_published, has_thread;
+    const char *node, *values[COUNT_OF(keys)];
+    const char *_Atomic problem;
+    atomic_bool is_published, is_over;
+    bool has_thread;
     pthread_t thread;
     struct {
         sem_t asked, done;
@@ -57,13 +59,44 @@ static bool store_for(pmix_rank_t rank)
     return true;
 }
 
+static const char *store_for_job(void)
+{
+    if (!find_server(&attributes.server))
+        return "no PMIx server was found in slurmstepd";
+    /* SPANK's job id and task numbers are not PMIx's in a heterogeneous step. */
+    AUTO_FREE pmix_proc_t *peers = NULL;
+    size_t count = 0;
+    pmix_nspace_t any = "";
+    if (attributes.server.resolve_peers(attributes.node, any, &peers, &count) != PMIX_SUCCESS ||
+        count == 0)
+        return "the PMIx server names no rank on this node";
+    attributes.local_rank = *peers;
+    return store_for(PMIX_RANK_WILDCARD) ? NULL : "the PMIx server did not store them";
+}
+
+static bool is_asked(void)
+{
+    while (!attributes.is_over && !semaphore_wait(&attributes.shared->asked, ORDER_LIMIT_MS))
+        continue;
+    return !attributes.is_over;
+}
+
+/* PMIx's calls have no deadline, so only this thread makes them, and the others wait with one. */
 static void *store_when_asked(void *unused)
 {
-    while (sem_wait(&attributes.shared->asked) < 0)
-        continue;
-    if (attributes.is_published && store_for(attributes.local_rank.rank))
+    if (!is_asked())
+        return NULL;
+    attributes.problem = store_for_job();
+    sem_post(&attributes.shared->done);
+    if (is_asked() && attributes.is_published && store_for(attributes.local_rank.rank))
         sem_post(&attributes.shared->done);
     return NULL;
+}
+
+static bool have_thread_store(void)
+{
+    sem_post(&attributes.shared->asked);
+    return semaphore_wait(&attributes.shared->done, STORE_LIMIT_MS);
 }
 
 void pmix_attributes_prepare(void)
@@ -80,7 +113,8 @@ void pmix_attributes_finish(void)
 {
     if (!attributes.has_thread)
         return;
-    attributes.is_published = attributes.has_thread = false;
+    attributes.is_over = true;
+    attributes.has_thread = false;
     sem_post(&attributes.shared->asked);
     struct timespec limit = wall_clock_in(STORE_LIMIT_MS);
     pthread_timedjoin_np(attributes.thread, NULL, &limit);
@@ -88,20 +122,14 @@ void pmix_attributes_finish(void)
 
 static const char *publish(const char *node, const char *memory_kinds)
 {
-    if (!attributes.has_thread || !find_server(&attributes.server))
-        return "no PMIx server was found in slurmstepd";
-    /* SPANK's job id and task numbers are not PMIx's in a heterogeneous step. */
-    AUTO_FREE pmix_proc_t *peers = NULL;
-    size_t count = 0;
-    pmix_nspace_t any = "";
-    if (attributes.server.resolve_peers(node, any, &peers, &count) != PMIX_SUCCESS || count == 0)
-        return "the PMIx server names no rank on this node";
-    attributes.local_rank = *peers;
+    attributes.node = node;
     /* Given a name that it cannot open, hwloc discovers the topology by itself. */
     attributes.values[0] = access(TOPOLOGY_FILE, R_OK) == 0 ? TOPOLOGY_FILE : "";
     attributes.values[1] = memory_kinds;
-    attributes.is_published = store_for(PMIX_RANK_WILDCARD);
-    return attributes.is_published ? NULL : "the PMIx server did not store them";
+    if (!attributes.has_thread || !have_thread_store())
+        return "the PMIx server did not answer in time";
+    attributes.is_published = !attributes.problem;
+    return attributes.problem;
 }
 
 static void report_failure(struct plan *plan, const char *problem)
@@ -125,12 +153,8 @@ void pmix_attributes_make_visible(struct plan *plan, const char *chosen_store)
     if (!attributes.is_published)
         return;
     chosen_store = chosen_store ? chosen_store : plan_get(plan, "PMIX_MCA_gds");
-    if (!chosen_store || text_equal(chosen_store, "hash")) {
-        struct timespec limit = wall_clock_in(STORE_LIMIT_MS);
-        sem_post(&attributes.shared->asked);
-        if (sem_timedwait(&attributes.shared->done, &limit) < 0)
-            report_failure(plan, "the PMIx server did not store them in time");
-    }
+    if ((!chosen_store || text_equal(chosen_store, "hash")) && !have_thread_store())
+        report_failure(plan, "the PMIx server did not store them in time");
     if (!chosen_store)
         plan_set(plan, ID_PMI_KEY_HANG, "PMIX_MCA_gds", "hash");
     /* The file describes the whole node; this has hwloc apply the reader's own cgroup. */

@@ -7,35 +7,23 @@
 #include "common/slurm_command.h"
 #include "common/step_id.h"
 #include "spank/hfi_grant.h"
+#include "spank/other_plugins.h"
 #include "spank/pmix_attributes.h"
 #include "spank/slurm_settings.h"
 #include "spank/task_environment.h"
 #include "spank/tell.h"
 #include "spank/watcher.h"
 
-#include <link.h>
 #include <string.h>
 
 enum { HELPER_LIMIT_MS = 2000, SCANCEL_LIMIT_MS = 2000, NODE_LIST_LIMIT = 8192 };
 
-static char *container_plugin;
-
-static int find_container_plugin(struct dl_phdr_info *library, size_t size, void *found)
-{
-    static const char *const names[] = {"pyxis", "shifter",     "uenv",      "skybox",
-                                        "sarus", "singularity", "apptainer", "container-exec"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strstr(path_base(library->dlpi_name), names[i])) {
-            *(char **)found = text_format("the plugin %s", path_base(library->dlpi_name));
-            return 1;
-        }
-    return 0;
-}
+static struct other_plugins other_plugins;
 
 /* Before the fork, as another thread may hold the loader's lock at that moment. */
 void preflight_prepare(void)
 {
-    dl_iterate_phdr(find_container_plugin, &container_plugin);
+    other_plugins = other_plugins_find();
 }
 
 static char *what_may_change_program(const struct step *step)
@@ -45,7 +33,7 @@ static char *what_may_change_program(const struct step *step)
         cause = text_copy("the site's TaskProlog");
     if (!cause && !text_empty(plan_get(&step->plan, "SLURM_CONTAINER")))
         cause = text_copy("--container");
-    return cause ? cause : text_copy(container_plugin);
+    return cause ? cause : text_copy(other_plugins.may_wrap);
 }
 
 /* SPANK's counts are of one component of a heterogeneous step, and the environment's of all. */
@@ -67,6 +55,7 @@ static void complete_facts(struct step *step, spank_t spank)
     facts->nodes = larger(facts->nodes, text_to_count(plan_get(&step->plan, nodes), 0));
     facts->tasks = larger(facts->tasks, text_to_count(plan_get(&step->plan, tasks), 0));
     facts->may_change = what_may_change_program(step);
+    facts->may_set_variables = text_copy(other_plugins.may_set_variables);
     if (hfi_units_active(&step->units))
         facts->exclude_btl = text_copy(step->config.exclude_btl);
 }
@@ -113,6 +102,7 @@ static json_object *node_report(const struct step *step, json_object *traits, bo
     if (node_list && strlen(node_list) < NODE_LIST_LIMIT)
         put_text(report, "node_list", node_list);
     put_flag(report, "refused", refused);
+    put_flag(report, "launches", handoff_launches(step->handoff));
     put(report, "traits", json_object_get(traits));
     put_plan(report, &step->plan);
     if (refused)

@@ -1,6 +1,7 @@
 #include "spank/step.h"
 
 #include "common/ids.h"
+#include "common/launchers.h"
 #include "common/memory_kinds.h"
 #include "common/nodes.h"
 #include "common/step_id.h"
@@ -10,6 +11,7 @@
 #include "spank/preflight.h"
 #include "spank/registration.h"
 #include "spank/task_environment.h"
+#include "spank/tell.h"
 #include "spank/watcher.h"
 
 #include <stdlib.h>
@@ -64,6 +66,22 @@ static void read_facts(spank_t spank)
         .mpi_type = text_copy(mpi_type ? mpi_type : "none"),
         .sysfs = text_copy(step.config.sysfs),
     };
+    step.facts.job_nodes =
+        larger(text_to_count(task_variable(spank, "SLURM_JOB_NUM_NODES"), 0),
+               larger(text_to_count(task_variable(spank, "SLURM_HET_SIZE"), 0), step.facts.nodes));
+}
+
+/* Whether this step's ranks, or those that it will start, can have peers on other nodes. */
+static bool spans_nodes(spank_t spank)
+{
+    int count = 0;
+    char **argv = NULL;
+    spank_get_item(spank, S_JOB_ARGV, &count, &argv);
+    if (step.facts.is_batch || (count && is_launcher_name(path_base(argv[0]))))
+        return step.facts.job_nodes > 1;
+    return step.facts.nodes > 1 ||
+           text_to_count(task_variable(spank, "SLURM_STEP_NUM_NODES"), 0) > 1 ||
+           text_to_count(task_variable(spank, "SLURM_HET_SIZE"), 0) > 1;
 }
 
 static bool publishes_attributes(void)
@@ -94,9 +112,10 @@ void step_begin(spank_t spank, const char *config_path)
     read_facts(spank);
     preflight_prepare();
     registration_begin(&step, spank);
-    if (policy_checks(&step.policy, ID_DUPLICATE_HOSTID)) {
+    if (policy_checks(&step.policy, ID_DUPLICATE_HOSTID) &&
+        (spans_nodes(spank) || step.policy.always_hostid)) {
         struct hostid_facts facts = hostid_probe(step.uid, step.gid, step.policy.always_hostid);
-        step.hostid = hostid_decide(&step.plan, &facts, step.facts.nodes > 1);
+        step.hostid = hostid_decide(&step.plan, &facts, spans_nodes(spank));
     }
     if (publishes_attributes())
         pmix_attributes_prepare();
@@ -126,8 +145,12 @@ void step_task_starting(spank_t spank)
             hostid_withdraw(&step.plan, &step.hostid, hostid_failure);
         AUTO_JSON json_object *decision = preflight_run(&step, spank);
         handoff_publish(step.handoff, decision, step.facts.local_tasks);
+    } else if (hostid_failure) {
+        tell_trouble(&step, "a task keeps the node's own host id", hostid_failure);
     }
     AUTO_JSON json_object *decision = handoff_await(step.handoff, PREFLIGHT_LIMIT_MS);
+    if (!decision)
+        tell_trouble(&step, "a task starts without mpi-diag's changes", "they came too late");
     /* This does not depend on a return code, and never drains the node. */
     if (field_flag(decision, "refused"))
         _exit(EXIT_REFUSED);

@@ -39,6 +39,7 @@ void step_report_add(struct step_report *report, json_object *node_report)
     EACH_JSON (change, field(node_report, "changes"))
         add_change(report, change, node);
     traits_add(&report->traits, node_report, node);
+    report->launches |= field_flag(node_report, "launches");
     report->refusing_nodes += field_flag(node_report, "refused");
     report->refused |= report->refusing_nodes > 0;
 }
@@ -96,6 +97,9 @@ char *step_report_show(struct step_report *report, int width)
     bool verbose = report->policy->verbose;
     findings_fold(&report->unshown);
     char *text = findings_render(&report->unshown, (struct render_style){verbose, verbose, width});
+    AUTO_FREE char *way_past =
+        report->refused ? policy_way_past(report->policy, &report->unshown) : text_copy("");
+    text_append(&text, "%s", way_past);
     findings_take(&report->shown, &report->unshown);
     if (verbose && report->compared && !report->changes_shown) {
         report->changes_shown = true;

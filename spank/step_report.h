@@ -14,6 +14,7 @@ struct step_report {
     struct traits traits;
     struct findings shown, unshown;
     bool compared, changes_shown;
+    bool launches; /* the step's tasks are mpirun's daemons */
     int refusing_nodes;
     bool refused;
 };

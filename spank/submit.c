@@ -89,6 +89,8 @@ static void check_binding(void)
         !srun_was_given("--cpu_bind", "--cpu_b"))
         cpu_binding_check(&findings);
     findings_print(stderr, &findings, (struct render_style){.evidence = policy.verbose});
+    AUTO_FREE char *way_past = policy_way_past(&policy, &findings);
+    fputs(way_past, stderr);
     if (policy_refuses(&policy, &findings))
         _exit(EXIT_REFUSED);
     gather_record(gather, &findings);

@@ -45,7 +45,11 @@ void task_environment_restore(spank_t spank)
 /* Some Slurm releases set the limits before this point, and others after it, from the variable. */
 static void raise_limit(spank_t spank, const char *name, const char *value)
 {
-    int resource = text_equal(name, "MEMLOCK") ? RLIMIT_MEMLOCK : RLIMIT_NOFILE;
+    int resource = text_equal(name, "MEMLOCK")  ? RLIMIT_MEMLOCK
+                   : text_equal(name, "NOFILE") ? RLIMIT_NOFILE
+                                                : -1;
+    if (resource < 0)
+        return;
     struct rlimit limit = {0};
     getrlimit(resource, &limit);
     limit.rlim_cur = text_equal(value, UNLIMITED) ? RLIM_INFINITY : strtoull(value, NULL, 10);

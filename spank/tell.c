@@ -1,5 +1,6 @@
 #include "spank/tell.h"
 
+#include "common/ids.h"
 #include "common/step_id.h"
 #include "spank/deaths.h"
 #include "spank/report_file.h"
@@ -54,4 +55,14 @@ bool tell_user(const struct step *step, json_object *message)
         print_lines(problem);
     }
     return false;
+}
+
+void tell_trouble(const struct step *step, const char *effect, const char *cause)
+{
+    AUTO_FINDINGS struct findings findings = {0};
+    AUTO_JSON json_object *message = message_new("hang");
+    finding_add(&findings, ID_REMEDY_FAILED, SEVERITY_WARNING, "%s: %s", effect, cause);
+    findings_place(&findings, step->node);
+    put_findings(message, &findings);
+    tell_user(step, message);
 }

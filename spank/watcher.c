@@ -75,7 +75,7 @@ void watcher_start(struct step *step, json_object *answer)
     struct child_work work = {.argv = (const char *[]){STACK_HELPER, "watch", NULL},
                               .environment = (const char *[]){setting, NULL},
                               .input = object_line(orders),
-                              .keeps_stderr = for_mpirun};
+                              .errors = for_mpirun ? STDERR_KEPT : STDERR_DROPPED};
     /* Forked twice, so that the task has no child that it does not know of. */
     pid_t middle = fork();
     if (middle == 0)

@@ -1,4 +1,5 @@
-/* Two MPIs in one process. Different families disagree on what a handle is, and crash. */
+/* Two MPIs in one process. They crash only if both are called, which cannot be seen from outside.
+ */
 #include "cli/checks/check.h"
 
 static const char *brought_by(const struct program *program, const struct mpi *mpi)
@@ -23,13 +24,10 @@ void check_mixed_mpi(struct situation *here)
             second = mpi;
     if (!second || first->family == FAMILY_UNKNOWN)
         return;
-    bool fatal = first->family != second->family && first->tested && second->tested &&
-                 (program_calls_mpi(here->program, "init") ||
-                  program_calls_mpi(here->program, "init_thread"));
-    struct finding *finding = finding_add(
-        &here->plan->findings, ID_MIXED_MPI, fatal ? SEVERITY_ERROR : SEVERITY_WARNING,
-        "%s loads two MPIs: %s for %s, and %s for %s", here->program->line.name, first->title,
-        brought_by(here->program, first), second->title, brought_by(here->program, second));
+    struct finding *finding =
+        warn(here, ID_MIXED_MPI, "%s loads two MPIs: %s for %s, and %s for %s",
+             here->program->line.name, first->title, brought_by(here->program, first),
+             second->title, brought_by(here->program, second));
     finding_evidence(finding, "%s", first->file->path);
     finding_evidence(finding, "%s", second->file->path);
     finding_remedy(finding, "Build the program and its libraries with one MPI");

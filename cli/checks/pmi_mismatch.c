@@ -27,8 +27,7 @@ void check_pmi_mismatch(struct situation *here)
     const struct mpi *mpi = here->mpi;
     const struct step_facts *facts = here->facts;
     const char *right = mpi_launch_type(mpi);
-    if (facts->tasks < 2 || !right || is_served(mpi, facts->mpi_type) ||
-        findings_find(&here->plan->findings, ID_MIXED_MPI))
+    if (facts->tasks < 2 || !right || is_served(mpi, facts->mpi_type))
         return;
     /* Many serial tools are linked to an MPI that only a library of theirs might start. */
     const struct elf_file *file = here->program->linkage.items->file;
@@ -37,10 +36,12 @@ void check_pmi_mismatch(struct situation *here)
         !program_calls_mpi(here->program, "init_thread"))
         return;
     AUTO_FREE char *fault = fault_of(mpi, facts->mpi_type, facts->tasks);
-    struct finding *finding = finding_add(
-        &here->plan->findings, ID_PMI_MISMATCH,
-        mpi->tested && starts_mpi ? SEVERITY_ERROR : SEVERITY_WARNING, "%s uses %s%s, %s",
-        here->program->line.name, mpi->title, mpi->tested ? "" : " (untested)", fault);
+    struct finding *finding =
+        finding_add(&here->plan->findings, ID_PMI_MISMATCH,
+                    mpi->tested && starts_mpi && here->program->mpis.count == 1 ? SEVERITY_ERROR
+                                                                                : SEVERITY_WARNING,
+                    "%s uses %s%s, %s", here->program->line.name, mpi->title,
+                    mpi->tested ? "" : " (untested)", fault);
     finding_evidence(finding, "%s, under --mpi=%s", mpi->file->path, facts->mpi_type);
     finding_remedy(finding, "Use: srun --mpi=%s", right);
 }

@@ -45,6 +45,21 @@ static char *list_for(const struct situation *here, const struct mpi *mpi, const
     return mca_list_allowing(cured, "pt2pt");
 }
 
+static void report_precaution(struct situation *here, const struct mpi *mpi,
+                              const struct mca_setting *osc, const char *value)
+{
+    if (!text_equal(variable(here, "OMPI_MCA_osc"), value) || !open_mpi_has(mpi, "osc", "ucx") ||
+        !mca_list_allows(value, "ucx"))
+        return;
+    struct finding *finding = finding_add(
+        &here->plan->findings, ID_RMA_WINDOW, SEVERITY_INFO,
+        "the program cannot be seen, so every one-sided transport that it may need is allowed; "
+        "Open MPI may choose ucx, which %s excludes and which can be very slow",
+        osc->place);
+    finding_evidence(finding, "osc = %s", osc->value);
+    finding_remedy(finding, "Unless the program needs MPI_THREAD_MULTIPLE, set OMPI_MCA_osc=^ucx");
+}
+
 void check_rma_window(struct situation *here)
 {
     if (here->facts->nodes < 2)
@@ -59,8 +74,10 @@ void check_rma_window(struct situation *here)
     /* A list of the only components allowed would break an Open MPI that lacks one of them. */
     if (osc.source == MCA_SITE && (here->mpi || !mca_list_is_choice(value)))
         plan_set(here->plan, ID_RMA_WINDOW, "OMPI_MCA_osc", value);
-    if (!here->mpi && osc.source == MCA_SITE)
+    if (!here->mpi && osc.source == MCA_SITE) {
+        report_precaution(here, mpi, &osc, value);
         return;
+    }
 
     AUTO_FREE char *cause =
         text_format("%s leaves Open MPI no one-sided transport between nodes", osc.place);

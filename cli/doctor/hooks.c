@@ -21,34 +21,133 @@ static const struct hook {
     {"HealthCheckProgram", "healthcheck", "an idle node is not drained for a fault", true},
 };
 
+enum call { CALL_NONE, CALL_UNREACHED, CALL_HIDES_STATUS, CALL_GOOD };
+
 /* A script may build the hook's name from a variable, so only another hook's name rules it out. */
-static bool calls(const char *script, const struct hook *hook)
+static bool is_call(const char *line, const struct hook *hook)
 {
-    AUTO_STRINGS struct strings lines = strings_split(script, "\n");
-    EACH_STRING (line, &lines) {
-        const char *folder = strstr(*line, LIBEXEC_DIRECTORY "/");
-        bool is_call = folder && *text_trim(*line) != '#';
-        for (size_t i = 0; is_call && i < COUNT_OF(hooks); i++)
-            is_call =
-                &hooks[i] == hook || !text_starts(folder + sizeof LIBEXEC_DIRECTORY, hooks[i].name);
-        if (is_call)
-            return true;
-    }
-    return false;
+    const char *folder = strstr(line, LIBEXEC_DIRECTORY "/");
+    for (size_t i = 0; folder && i < COUNT_OF(hooks); i++)
+        if (&hooks[i] != hook && text_starts(folder + sizeof LIBEXEC_DIRECTORY, hooks[i].name))
+            return false;
+    return folder != NULL;
 }
 
-static bool runs(const char *pattern, const struct hook *hook, bool *unreadable)
+static int blocks_opened(const struct strings *words)
+{
+    int opened = 0;
+    EACH_STRING (word, words)
+        opened += list_has("if,case,do,{,(", *word) - list_has("fi,esac,done,},)", *word);
+    return opened;
+}
+
+static bool leaves_script(const struct strings *words)
+{
+    return text_equal(words->items[0], "exit") ||
+           (text_equal(words->items[0], "exec") && words->count > 1 &&
+            !strpbrk(words->items[1], "<>"));
+}
+
+/* The hook always succeeds, so as a script's last command it hides the failure of the one before.
+ */
+static enum call call_in(const char *script, const struct hook *hook)
+{
+    AUTO_STRINGS struct strings lines = strings_split(script, "\n");
+    enum call call = CALL_NONE;
+    bool has_left = false;
+    bool has_commands = false;
+    bool stops_on_error = false;
+    int depth = 0;
+    EACH_STRING (line, &lines) {
+        AUTO_STRINGS struct strings words = strings_split(*line, " \t;");
+        stops_on_error |=
+            text_starts(*line, "set -e") || (text_starts(*line, "#!") && strstr(*line, " -e"));
+        if (**line == '#' || !words.count)
+            continue;
+        if (call == CALL_HIDES_STATUS)
+            return CALL_GOOD;
+        if (is_call(*line, hook) && has_left)
+            return CALL_UNREACHED;
+        if (is_call(*line, hook) && (!has_commands || stops_on_error || leaves_script(&words)))
+            return CALL_GOOD;
+        call = is_call(*line, hook) ? CALL_HIDES_STATUS : call;
+        has_commands = true;
+        has_left |= depth <= 0 && leaves_script(&words);
+        depth += blocks_opened(&words);
+    }
+    return call;
+}
+
+struct use {
+    enum call call;
+    char *script; /* that has the call */
+    bool unreadable;
+};
+
+static void use_clear(struct use *use)
+{
+    free(use->script);
+}
+
+static void look_for_use(struct use *use, const char *pattern, const struct hook *hook)
 {
     AUTO_FREE char *name = text_format("mpi-diag/%s", hook->name);
     AUTO_STRINGS struct strings paths = files_matching("", pattern + (*pattern == '/'));
-    bool found = strstr(pattern, name);
+    if (strstr(pattern, name))
+        use->call = CALL_GOOD;
     EACH_STRING (path, &paths) {
         AUTO_FREE char *real = realpath(*path, NULL);
         AUTO_FREE char *script = file_read(*path, SMALL_FILE_LIMIT);
-        found |= text_ends(real, name) || calls(script, hook);
-        *unreadable |= access(*path, R_OK) < 0 && errno == EACCES;
+        enum call call = text_ends(real, name) ? CALL_GOOD : call_in(script, hook);
+        if (call > use->call) {
+            use->call = call;
+            text_replace(&use->script, text_copy(*path));
+        }
+        use->unreadable |= access(*path, R_OK) < 0 && errno == EACCES;
     }
-    return found;
+}
+
+/* A name of mpi-diag's that the pattern matches, such as DIR/mpi-diag.sh for DIR/STAR.sh; or NULL.
+ */
+static char *name_matching(const char *pattern)
+{
+    const char *star = strchr(path_base(pattern), '*');
+    AUTO_FREE char *name =
+        star ? text_format("%.*smpi-diag%s", (int)(star - pattern), pattern, star + 1) : NULL;
+    return name && !strpbrk(name, "*?[") ? text_copy(name) : NULL;
+}
+
+static bool is_shell_script(const char *path)
+{
+    AUTO_FREE char *script = file_read(path, SMALL_FILE_LIMIT);
+    AUTO_FREE char *first =
+        script ? text_format("%.*s ", (int)strcspn(script, "\n"), script) : NULL;
+    return text_starts(first, "#!") && strstr(first, "sh ");
+}
+
+/* The site's own programs must go on running, and on deciding the status. */
+static void advise_adding(struct finding *finding, const char *program, const char *own)
+{
+    AUTO_FREE char *link = name_matching(program);
+    if (link)
+        finding_remedy(finding, "Run: ln -s %s %s", own, link);
+    else if (is_shell_script(program))
+        finding_remedy(finding, "Add this as the second line of %s: %s || true", program, own);
+    else
+        finding_remedy(finding, "Have %s run %s before anything else, and ignore its status",
+                       program, own);
+}
+
+static void report_misplaced(struct examination *here, const struct use *use,
+                             const struct hook *hook, const char *own)
+{
+    struct finding *finding = finding_add(
+        &here->findings, ID_HOOK_MISSING, SEVERITY_WARNING,
+        use->call == CALL_UNREACHED
+            ? "the %s %s exits before it calls mpi-diag's hook"
+            : "the %s %s ends with mpi-diag's hook, whose success hides a failure before it",
+        hook->key, use->script);
+    finding_remedy(finding, "Remove that call, and add this as the second line: %s || true", own);
 }
 
 static bool has_interval(const struct examination *here)
@@ -62,10 +161,12 @@ static void examine_hook(struct examination *here, const struct hook *hook)
     AUTO_STRINGS struct strings programs = slurm_setting(here, hook->key);
     AUTO_FREE char *own = text_format(LIBEXEC_DIRECTORY "/%s", hook->name);
     enum severity severity = here->config.drain ? SEVERITY_WARNING : SEVERITY_INFO;
-    bool is_listed = false;
-    bool unreadable = false;
+    CLEANUP(use_clear) struct use use = {0};
     EACH_STRING (program, &programs)
-        is_listed |= runs(*program, hook, &unreadable);
+        look_for_use(&use, *program, hook);
+    bool is_listed = use.call != CALL_NONE;
+    if (is_listed && use.call != CALL_GOOD)
+        report_misplaced(here, &use, hook, own);
     if (is_listed && access(own, X_OK) < 0)
         finding_remedy(
             finding_add(&here->findings, ID_HOOK_MISSING, SEVERITY_ERROR,
@@ -75,18 +176,18 @@ static void examine_hook(struct examination *here, const struct hook *hook)
         finding_remedy(finding_add(&here->findings, ID_HOOK_MISSING, severity,
                                    "HealthCheckInterval is 0, so %s", hook->purpose),
                        "Add this line to slurm.conf: " INTERVAL);
-    if (!is_listed && unreadable)
+    if (!is_listed && use.unreadable)
         finding_remedy(finding_add(&here->findings, ID_HOOK_MISSING, SEVERITY_INFO,
                                    "you may not read the %s, to see if it runs mpi-diag's hook",
                                    hook->key),
                        "Run mpi-diag doctor as root");
-    if (is_listed || unreadable)
+    if (is_listed || use.unreadable)
         return;
     struct finding *finding =
         finding_add(&here->findings, ID_HOOK_MISSING, severity, "no %s runs mpi-diag's hook, so %s",
                     hook->key, hook->purpose);
     if (programs.count)
-        finding_remedy(finding, "Add this line to %s: %s", *programs.items, own);
+        advise_adding(finding, *programs.items, own);
     else
         finding_remedy(finding, "Add this line to slurm.conf: %s=%s%s", hook->key, own,
                        hook->is_periodic && !has_interval(here) ? " " INTERVAL : "");

@@ -66,13 +66,23 @@ static struct elf_file *try_list(struct search *search, const char *list,
 {
     AUTO_FREE char *copy = text_empty(list) ? NULL : text_copy(list);
     struct elf_file *file = NULL;
-    for (char *rest = copy, *entry = NULL; !file && (entry = strsep(&rest, ":;"));) {
+    for (char *rest = copy, *entry = NULL; !file && (entry = strsep(&rest, ":"));) {
         AUTO_FREE char *directory = expand(search, entry, owner);
         AUTO_FREE char *path = text_format("%s/%s", directory, search->name);
         strings_add(&search->tried, directory);
         file = try_path(search, path);
     }
     return file;
+}
+
+/* Unlike a run path, this list may be separated by semicolons too. */
+static struct elf_file *try_library_path(struct search *search, json_object *environment,
+                                         const struct elf_file *program)
+{
+    AUTO_FREE char *list = text_copy(field_text(environment, "LD_LIBRARY_PATH"));
+    for (char *mark = list; mark && (mark = strchr(mark, ';'));)
+        *mark = ':';
+    return try_list(search, list, program);
 }
 
 static struct elf_file *try_system(struct search *search)
@@ -113,7 +123,7 @@ static struct elf_file *find(struct search *search, const struct linkage *linkag
             break;
     }
     if (!file)
-        file = try_list(search, field_text(environment, "LD_LIBRARY_PATH"), linkage->items->file);
+        file = try_library_path(search, environment, linkage->items->file);
     if (!file)
         file = try_list(search, owner->runpath, owner);
     return file ? file : try_system(search);
@@ -195,7 +205,7 @@ struct linkage linkage_resolve(struct elf_file *program, json_object *environmen
 struct elf_file *linkage_search(const char *name, json_object *environment)
 {
     struct search search = {.name = name};
-    struct elf_file *file = try_list(&search, field_text(environment, "LD_LIBRARY_PATH"), NULL);
+    struct elf_file *file = try_library_path(&search, environment, NULL);
     if (!file)
         file = try_system(&search);
     strings_clear(&search.tried);

@@ -6,15 +6,6 @@
 
 #define OPEN_MPI_LIBRARY "libmpi.so.40"
 
-static const char LAUNCHERS[] = "mpirun,mpiexec,orterun,prterun,orted,prted,hydra_pmi_proxy,"
-                                "hydra_bstrap_proxy,mpirun.openmpi,mpiexec.openmpi,mpirun.mpich,"
-                                "mpiexec.mpich,mpiexec.hydra,mpirun_rsh,mpispawn";
-
-bool is_launcher_name(const char *name)
-{
-    return list_has(LAUNCHERS, name);
-}
-
 static char *link_program(struct program *program, json_object *environment)
 {
     const char *problem = NULL;

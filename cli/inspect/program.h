@@ -3,6 +3,7 @@
 
 #include "cli/inspect/command_line.h"
 #include "cli/inspect/mpi.h"
+#include "common/launchers.h"
 
 struct program {
     struct command_line line;
@@ -24,7 +25,6 @@ struct program program_inspect(const struct strings *argv, json_object *environm
                                const char *may_change);
 void program_clear(struct program *program);
 
-bool is_launcher_name(const char *name);
 /* Whether the program, or a library of its other than the MPI's own, imports the function. */
 bool program_calls_mpi(const struct program *program, const char *function);
 /* The program's Open MPI or, where no MPI can be seen, the first one to be found; or NULL. */

@@ -22,7 +22,8 @@ void groups_add(struct stack_groups *groups, json_object *place, const char *ran
     ranges_parse(&parsed, ranks);
     EACH_IN (range, &parsed)
         *APPEND(&group->ranks) = *range;
-    if (!group->nodes.count || !text_equal(group->nodes.items[group->nodes.count - 1], node))
+    if (node &&
+        (!group->nodes.count || !text_equal(group->nodes.items[group->nodes.count - 1], node)))
         strings_take(&group->nodes, text_printable(node));
 }
 
@@ -32,6 +33,49 @@ void groups_read(struct stack_groups *groups, json_object *snapshot)
         if (json_object_is_type(field(item, "place"), json_type_object))
             groups_add(groups, field(item, "place"), field_text(item, "ranks"),
                        field_text(snapshot, "node"));
+    if (json_object_is_type(field(snapshot, "sizes"), json_type_object)) {
+        json_object_object_foreach (field(snapshot, "sizes"), world, size)
+            groups_note_size(groups, world, smaller(json_object_get_int(size), COUNT_LIMIT));
+    }
+}
+
+void groups_note_size(struct stack_groups *groups, const char *world, int size)
+{
+    if (!groups->sizes)
+        groups->sizes = must(json_object_new_object());
+    put_number(groups->sizes, world, larger(size, field_count(groups->sizes, world)));
+}
+
+/* mpirun can start ranks through ssh, outside the job, where they cannot be found. */
+static void add_missing_of(struct stack_groups *groups, const char *world, uint32_t size)
+{
+    AUTO_FREE bool *seen = allocate(size);
+    EACH_IN (group, groups)
+        if (text_equal(field_text(group->place, "world"), world))
+            EACH_IN (range, &group->ranks)
+                for (uint32_t rank = range->first; rank <= range->last && rank < size; rank++)
+                    seen[rank] = true;
+    AUTO_RANGES struct ranges missing = {0};
+    for (uint32_t rank = 0; rank < size; rank++)
+        if (!seen[rank])
+            ranges_add(&missing, rank, rank);
+    AUTO_FREE char *list = ranges_format(&missing);
+    AUTO_JSON json_object *place = json_object_new_object();
+    put_text(place, "world", world);
+    if (text_equal(world, WORLD_OF_MPIRUN))
+        put_text(place, "trouble", "not found: it has exited, or was started outside Slurm");
+    else
+        put_flag(place, "exited", true);
+    if (missing.count)
+        groups_add(groups, place, list, NULL);
+}
+
+void groups_add_missing(struct stack_groups *groups)
+{
+    if (!groups->sizes)
+        return;
+    json_object_object_foreach (groups->sizes, world, size)
+        add_missing_of(groups, world, (uint32_t)json_object_get_int(size));
 }
 
 static int by_start(const void *a, const void *b)
@@ -129,5 +173,6 @@ void groups_clear(struct stack_groups *groups)
     }
     free(groups->items);
     json_object_put(groups->index);
+    json_object_put(groups->sizes);
     *groups = (struct stack_groups){0};
 }

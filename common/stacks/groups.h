@@ -3,6 +3,8 @@
 
 #include "common/finding.h"
 
+#define WORLD_OF_MPIRUN "mpirun"
+
 /*
  * A place is an object with these, each where it applies:
  *   world    the step, or "mpirun"        call     the outermost MPI call
@@ -21,6 +23,7 @@ struct stack_groups {
     struct stack_group *items;
     size_t count;
     json_object *index;
+    json_object *sizes; /* how many ranks each world has */
 };
 
 #define AUTO_GROUPS CLEANUP(groups_clear)
@@ -29,6 +32,9 @@ void groups_add(struct stack_groups *groups, json_object *place, const char *ran
                 const char *node);
 /* Adds the "groups" of a node's snapshot. */
 void groups_read(struct stack_groups *groups, json_object *snapshot);
+void groups_note_size(struct stack_groups *groups, const char *world, int size);
+/* Once every node has been read: adds the ranks that their world has, and that none of them saw. */
+void groups_add_missing(struct stack_groups *groups);
 /* After the last addition: puts the odd ranks first, and marks those that are waited for. */
 void groups_finish(struct stack_groups *groups);
 void put_groups(json_object *object, const struct stack_groups *groups);

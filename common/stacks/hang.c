@@ -2,10 +2,20 @@
 
 #include "common/ids.h"
 
+#define KEY_REMEDY                                                                                 \
+    "For MPICH 4.2.0 and 4.2.1, run with --mpi-diag and leave PMIX_MCA_gds unset; or use MPICH "   \
+    "4.2.3"
+
 struct census {
-    uint64_t inside, starting, asking, polling, outside, unread, exited;
+    uint64_t inside, starting, asking, polling, external, outside, unread, exited;
     const char *trouble;
 };
+
+static bool waits_for_key(const struct stack_group *group)
+{
+    return text_equal(field_text(group->place, "call"), "PMIx_Get") ||
+           text_equal(field_text(group->place, "waits"), "PMIx_Get");
+}
 
 static struct census take_census(const struct stack_groups *groups)
 {
@@ -23,9 +33,11 @@ static struct census take_census(const struct stack_groups *groups)
         }
         if (list_has("MPI_Init,MPI_Init_thread,PMIx_Fence", call))
             census.starting += size;
-        if (text_equal(call, "PMIx_Get") ||
-            text_equal(field_text(group->place, "waits"), "PMIx_Get"))
+        if (waits_for_key(group))
             census.asking += size;
+        if (text_starts(call, "MPI_File_") || text_starts(call, "MPI_Comm_spawn") ||
+            list_has("MPI_Comm_accept,MPI_Comm_connect,MPI_Comm_join,MPI_Lookup_name", call))
+            census.external += size;
         if (text_starts(call, "MPI_Test") || text_starts(call, "MPI_I") ||
             list_has("MPI_Wtime,MPI_Pack,MPI_Unpack,MPI_Reduce_local,MPI_Put,MPI_Get", call))
             census.polling += text_starts(call, "MPI_Init") ? 0 : size;
@@ -71,7 +83,9 @@ static struct finding *report_fence(const struct stack_groups *groups, struct ce
 static const char *doubt_in(struct census census)
 {
     if (census.unread)
-        return "some ranks cannot be read";
+        return "some ranks cannot be found or read";
+    if (census.external)
+        return "some ranks wait for a file system or for another program";
     if (census.polling)
         return "some ranks are in calls that do not wait";
     return census.inside + census.exited < 2 ? "a lone rank sends nothing that could be seen"
@@ -97,8 +111,7 @@ void hang_judge(const struct stack_groups *groups, int seconds, const char *doub
         finding =
             finding_add(findings, ID_PMI_KEY_HANG, doubt ? SEVERITY_WARNING : SEVERITY_ERROR,
                         "ranks have waited %d s for a PMIx key that nobody publishes", seconds);
-        finding_remedy(finding, "For MPICH 4.2.0 and 4.2.1, leave PMIX_MCA_gds unset and this "
-                                "remedy on; or use MPICH 4.2.3");
+        finding_remedy(finding, KEY_REMEDY);
     } else if (doubt) {
         finding = finding_add(findings, ID_POSSIBLE_HANG, SEVERITY_WARNING,
                               "no progress seen for %d s, but %s", seconds, doubt);
@@ -107,6 +120,21 @@ void hang_judge(const struct stack_groups *groups, int seconds, const char *doub
     }
     if (finding)
         finding_show_groups(finding, groups);
+}
+
+void hang_suspect(const struct stack_groups *groups, struct findings *findings)
+{
+    struct finding *finding = NULL;
+    EACH_IN (group, groups) {
+        if (!waits_for_key(group) || field(group->place, "thread"))
+            continue;
+        if (!finding)
+            finding = finding_add(findings, ID_PMI_KEY_HANG, SEVERITY_WARNING,
+                                  "ranks are waiting for a PMIx key; if they stay there, nobody "
+                                  "publishes it");
+        finding_remedy(finding, KEY_REMEDY);
+        take_place(finding, group);
+    }
 }
 
 bool hang_is_news(struct strings *reported, const struct findings *found)

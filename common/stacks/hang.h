@@ -10,6 +10,8 @@
  */
 void hang_judge(const struct stack_groups *groups, int seconds, const char *doubt,
                 struct findings *findings);
+/* What a single look suggests. */
+void hang_suspect(const struct stack_groups *groups, struct findings *findings);
 /* Gives the finding the groups' nodes, and their table as its evidence. */
 void finding_show_groups(struct finding *finding, const struct stack_groups *groups);
 /* Whether there is a finding of a kind not yet in `reported`, to which it is added. */

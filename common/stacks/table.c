@@ -26,8 +26,9 @@ static char *who(const struct stack_group *group)
     char *text = text_format("%s %s", size == 1 ? "rank " : "ranks", ranks);
     if (first.count < group->ranks.count)
         text_append(&text, ",... (%llu)", (unsigned long long)size);
-    if (size == 1 || (group->nodes.count <= NODES_SHOWN && !field(group->place, "call")) ||
-        group->awaited) {
+    bool stands_out = size == 1 || group->awaited ||
+                      (group->nodes.count <= NODES_SHOWN && !field(group->place, "call"));
+    if (stands_out && group->nodes.count) {
         AUTO_FREE char *nodes = nodes_fold_briefly(&group->nodes);
         text_append(&text, " (%s)", nodes);
     }
@@ -57,7 +58,7 @@ static char *where(json_object *place, size_t callers)
     first = first == count || first < callers ? 0 : first - callers + 1;
     for (size_t i = first; i < count && i < first + callers; i++) {
         AUTO_FREE char *frame = frame_text(json_object_array_get_idx(frames, i));
-        text_append(&text, "%s%s", i > first ? " < " : "", frame);
+        text_append(&text, "%s%s", i > first ? " < " : *text ? ": " : "", frame);
     }
     if (field_text(place, "waits"))
         text_append(&text, " (in %s)", field_text(place, "waits"));

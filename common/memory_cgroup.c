@@ -1,4 +1,4 @@
-#include "spank/memory_cgroup.h"
+#include "common/memory_cgroup.h"
 
 #include "common/files.h"
 
@@ -43,8 +43,7 @@ static int kills_in(const char *folder, const char *pattern)
     int kills = 0;
     EACH_STRING (path, &files) {
         AUTO_FREE char *text = file_value("%s", *path);
-        const char *line = text ? strstr(text, "oom_kill ") : NULL;
-        kills += line ? (int)strtol(line + strlen("oom_kill "), NULL, 10) : 0;
+        kills += (int)text_figure(text, "oom_kill ");
     }
     return kills;
 }
@@ -67,4 +66,27 @@ struct memory_record memory_cgroup_read(const char *folder)
             record.limit = limit;
     }
     return record;
+}
+
+/* The kernel drops cached files before it kills. v1 gives the sums for all below as total_*. */
+static int64_t cached_in(const char *folder)
+{
+    AUTO_FREE char *figures = file_value("%s/memory.stat", folder);
+    int64_t v1 =
+        text_figure(figures, "total_active_file ") + text_figure(figures, "total_inactive_file ");
+    return v1 ? v1 : text_figure(figures, "active_file ") + text_figure(figures, "inactive_file ");
+}
+
+int64_t memory_cgroup_headroom(const char *folder, int64_t ceiling)
+{
+    AUTO_FREE char *level = text_copy(folder ? folder : "");
+    for (char *slash = NULL; (slash = strrchr(level, '/')); *slash = '\0') {
+        int64_t limit = bytes_in(level, "memory.max", "memory.limit_in_bytes");
+        if (!limit)
+            continue;
+        int64_t left =
+            limit - bytes_in(level, "memory.current", "memory.usage_in_bytes") + cached_in(level);
+        ceiling = left < ceiling ? left : ceiling;
+    }
+    return ceiling > 0 ? ceiling : 0;
 }
