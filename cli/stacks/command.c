@@ -3,6 +3,7 @@
 #include "cli/stacks/dot.h"
 #include "cli/stacks/survey.h"
 #include "common/ids.h"
+#include "common/stacks/hang.h"
 
 #include <string.h>
 
@@ -34,18 +35,20 @@ static void show(const struct stack_groups *groups, const char *job, bool all)
     for (size_t first = 0, next = 0; first < groups->count; first = next) {
         const char *world = field_text(groups->items[first].place, "world");
         uint64_t ranks = 0;
-        do
-            ranks += field(groups->items[next].place, "thread")
-                         ? 0
-                         : ranges_size(&groups->items[next].ranks);
-        while (++next < groups->count &&
-               text_equal(field_text(groups->items[next].place, "world"), world));
-        say(text_equal(world, "mpirun") ? "job %s, under %s: %llu rank%s"
-                                        : "step %s.%s: %llu rank%s",
-            job, world, (unsigned long long)ranks, plural((long long)ranks));
-        AUTO_STRINGS struct strings table =
-            groups_table(&(struct stack_groups){&groups->items[first], next - first, NULL},
-                         all ? SIZE_MAX : LINES_SHOWN, all ? COUNT_LIMIT : CALLERS_SHOWN);
+        uint64_t exited = 0;
+        do {
+            const struct stack_group *group = &groups->items[next];
+            ranks += field(group->place, "thread") ? 0 : ranges_size(&group->ranks);
+            exited += field(group->place, "exited") ? ranges_size(&group->ranks) : 0;
+        } while (++next < groups->count &&
+                 text_equal(field_text(groups->items[next].place, "world"), world));
+        AUTO_FREE char *gone = text_format(", %llu of them gone", (unsigned long long)exited);
+        say(text_equal(world, WORLD_OF_MPIRUN) ? "job %s, under %s: %llu rank%s%s"
+                                               : "step %s.%s: %llu rank%s%s",
+            job, world, (unsigned long long)ranks, plural((long long)ranks), exited ? gone : "");
+        AUTO_STRINGS struct strings table = groups_table(
+            &(struct stack_groups){.items = &groups->items[first], .count = next - first},
+            all ? SIZE_MAX : LINES_SHOWN, all ? COUNT_LIMIT : CALLERS_SHOWN);
         EACH_STRING (line, &table)
             say("    %s", *line);
     }
@@ -106,8 +109,11 @@ int command_stacks(char **argv)
         stacks_survey(&request, take_snapshot, &(struct answers){&groups, &findings}, &outcome);
     if (problem)
         command_fail("%s", problem);
+    if (!outcome.silent.count && !findings.count)
+        groups_add_missing(&groups);
     groups_finish(&groups);
     note_gaps(&groups, &outcome.silent, &request, &findings);
+    hang_suspect(&groups, &findings);
     if (json) {
         AUTO_JSON json_object *report = report_new(&findings);
         put_number(report, "job", outcome.job);

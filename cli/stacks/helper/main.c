@@ -17,11 +17,13 @@ static void print_snapshot(const char *jobs, const char *step, bool threads, boo
 {
     AUTO_FREE char *node = node_own_name();
     AUTO_RANKS struct ranks ranks = ranks_find(jobs, step, node);
-    AUTO_JSON json_object *snapshot = snapshot_take(&ranks, threads, NULL, &(struct ranges){0});
+    AUTO_JSON json_object *snapshot =
+        snapshot_take(&ranks, threads ? ALL_THREADS : MAIN_THREADS, NULL, &(struct ranges){0});
 
     if (traffic && field_flag(snapshot, "waiting")) {
         CLEANUP(config_clear) struct config config;
         free(config_load(&config, NULL));
+        snapshot_add_other_threads(snapshot, &ranks);
         put_traffic(snapshot, ranks.items, ranks.count, config.sysfs);
     }
     fan_out_answer(snapshot);

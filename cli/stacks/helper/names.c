@@ -52,35 +52,33 @@ char *name_of_mpi_call(const char *function)
 }
 
 /* A program's own function may be called mpi_something, but not PMPI_something. */
-static char *call_of(json_object *frame)
+char *frame_mpi_call(const struct frame *frame)
 {
-    const char *function = field_text(frame, "function");
-    bool in_library = field_flag(frame, "in_mpi");
-    return in_library || text_starts(function, "PMPI_") ? name_of_mpi_call(function) : NULL;
+    return frame->in_mpi || text_starts(frame->function, "PMPI_")
+               ? name_of_mpi_call(frame->function)
+               : NULL;
 }
 
-static bool is_start_up(json_object *frame)
+static bool is_start_up(const struct frame *frame)
 {
-    return text_starts(field_text(frame, "module"), "libc.") ||
-           text_starts(field_text(frame, "module"), "libpthread") ||
-           text_starts(field_text(frame, "function"), "__libc_start") ||
-           text_equal(field_text(frame, "function"), "_start");
+    return text_starts(frame->module, "libc.") || text_starts(frame->module, "libpthread") ||
+           text_starts(frame->function, "__libc_start") || text_equal(frame->function, "_start");
 }
 
 /* Returns where the program's own frames begin. */
-static size_t put_call(json_object *place, json_object *frames)
+static size_t put_call(json_object *place, const struct stack *stack)
 {
     size_t first_own = 0;
     const char *pmix_call = NULL;
     size_t after_pmix = 0;
-    for (size_t i = 0; i < array_length(frames); i++) {
-        json_object *frame = json_object_array_get_idx(frames, i);
-        AUTO_FREE char *call = call_of(frame);
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct frame *frame = stack->items[i];
+        AUTO_FREE char *call = frame_mpi_call(frame);
         put_text(place, "call", call);
-        if (call || field_flag(frame, "in_mpi"))
+        if (call || frame->in_mpi)
             first_own = i + 1;
-        if (list_has("PMIx_Get,PMIx_Fence", field_text(frame, "function"))) {
-            pmix_call = field_text(frame, "function");
+        if (list_has("PMIx_Get,PMIx_Fence", frame->function)) {
+            pmix_call = frame->function;
             after_pmix = i + 1;
         }
     }
@@ -90,27 +88,25 @@ static size_t put_call(json_object *place, json_object *frames)
     return first_own ? first_own : after_pmix;
 }
 
-void put_place(json_object *place, json_object *frames)
+void put_place(json_object *place, const struct stack *stack)
 {
-    size_t first = put_call(place, frames);
-    size_t end = array_length(frames);
+    size_t first = put_call(place, stack);
+    size_t end = stack->count;
     /* A stripped program's _start has no name, but lies outside the C library's start-up. */
-    if (end > first + 1 && !field(json_object_array_get_idx(frames, end - 1), "function") &&
-        is_start_up(json_object_array_get_idx(frames, end - 2)))
+    if (end > first + 1 && !stack->items[end - 1]->function && is_start_up(stack->items[end - 2]))
         end--;
-    while (end > first + 1 && is_start_up(json_object_array_get_idx(frames, end - 1)))
+    while (end > first + 1 && is_start_up(stack->items[end - 1]))
         end--;
     json_object *own = put_array(place, "frames");
     for (size_t i = first; i < end; i++) {
-        json_object *frame = json_object_array_get_idx(frames, i);
+        const struct frame *frame = stack->items[i];
         json_object *item = push_object(own);
-        const char *source = field_text(frame, "source");
         /* The line that a computing rank is on changes from moment to moment. */
-        AUTO_FREE char *shown = source && i == 0
-                                    ? text_format("%.*s", (int)strcspn(source, ":"), source)
-                                    : text_copy(source);
-        put_text(item, "function",
-                 field_text(frame, field(frame, "function") ? "function" : "module"));
+        AUTO_FREE char *shown =
+            frame->source && i == 0
+                ? text_format("%.*s", (int)strcspn(frame->source, ":"), frame->source)
+                : text_copy(frame->source);
+        put_text(item, "function", frame->function ? frame->function : frame->module);
         put_text(item, "source", shown);
     }
 }

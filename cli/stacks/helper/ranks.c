@@ -12,14 +12,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static void note_libraries(struct rank *rank)
+{
+    AUTO_MAPS struct maps maps = maps_read(rank->pid);
+    rank->is_static = maps.count > 0;
+    EACH_IN (mapping, &maps) {
+        const char *name = path_base(mapping->path);
+        rank->has_mpi |= text_starts(name, "libmpi") || text_starts(name, "libpmix");
+        rank->is_static &= !strstr(name, ".so");
+    }
+}
+
 static bool maps_mpi(pid_t pid)
 {
-    AUTO_MAPS struct maps maps = maps_read(pid);
-    EACH_IN (mapping, &maps)
-        if (text_starts(path_base(mapping->path), "libmpi") ||
-            text_starts(path_base(mapping->path), "libpmix"))
-            return true;
-    return false;
+    struct rank rank = {.pid = pid};
+    note_libraries(&rank);
+    return rank.has_mpi;
 }
 
 static bool is_bystander(pid_t pid, json_object *environment, const char *jobs)
@@ -58,6 +66,10 @@ static bool identify(struct rank *rank, json_object *environment, const char *st
           text_equal(step, own_step ? own_step : "batch")))
         return false;
     rank->world = text_copy(world);
+    const char *size = world == own_step                            ? "SLURM_STEP_NUM_TASKS"
+                       : field(environment, "OMPI_COMM_WORLD_RANK") ? "OMPI_COMM_WORLD_SIZE"
+                                                                    : "PMI_SIZE";
+    rank->world_size = text_to_count(field_text(environment, size), 0);
     return true;
 }
 
@@ -161,10 +173,10 @@ struct ranks ranks_find(const char *jobs, const char *step, const char *node)
 {
     struct ranks ranks = {0};
     struct ranks candidates = {0};
-    AUTO_STRINGS struct strings folders = files_matching("/proc", "[0-9]*");
-    EACH_STRING (folder, &folders) {
+    AUTO_PIDS struct pids all = processes_all();
+    EACH_IN (pid, &all) {
         struct process process;
-        struct rank rank = {.pid = text_to_count(path_base(*folder), 0)};
+        struct rank rank = {.pid = process_living_thread(*pid)};
         if (!is_own(rank.pid) || !process_read(rank.pid, &process))
             continue;
         AUTO_STRINGS struct strings entries = process_strings(rank.pid, "environ");
@@ -175,7 +187,7 @@ struct ranks ranks_find(const char *jobs, const char *step, const char *node)
             !identify(&rank, environment, step))
             continue;
         rank.started = process.started;
-        rank.has_mpi = maps_mpi(rank.pid);
+        note_libraries(&rank);
         *APPEND(&candidates) = rank;
     }
     if (candidates.count)

@@ -1,18 +1,16 @@
 /* Finds a job's ranks among this node's processes, by their environment. */
 #pragma once
 
-#include "common/text.h"
+#include "common/stacks/groups.h"
 
 #include <sys/types.h>
 
-#define WORLD_OF_MPIRUN "mpirun"
-
 struct rank {
-    int number;
+    int number, world_size;
     char *world; /* the step's number, or WORLD_OF_MPIRUN */
-    pid_t pid;
+    pid_t pid;   /* if its main thread has ended, that of another thread */
     uint64_t started;
-    bool has_mpi;
+    bool has_mpi, is_static;
 };
 
 struct ranks {

@@ -109,10 +109,11 @@ static void read_rank(struct signs *signs, pid_t pid)
         mix(signs, io, (size_t)(calls - io));
     read_descriptors(signs, folder);
     read_shared_memory(signs, pid);
-    AUTO_STRINGS struct strings threads = files_matching(folder, "task/*");
-    EACH_STRING (thread, &threads)
-        if (text_to_count(path_base(*thread), pid) != pid)
-            signs->helper_seconds += thread_cpu_seconds(pid, text_to_count(path_base(*thread), 0));
+    AUTO_PIDS struct pids threads = process_threads(pid);
+    struct process helper;
+    EACH_IN (thread, &threads)
+        if (*thread != pid && thread_read(pid, *thread, &helper))
+            signs->helper_seconds += helper.user_seconds + helper.system_seconds;
 }
 
 static void put_adapters(json_object *snapshot, struct signs *signs, const char *sysfs)

@@ -5,17 +5,22 @@
 #include "cli/stacks/helper/unwind.h"
 
 #include "cli/stacks/helper/maps.h"
+#include "cli/stacks/helper/memory_budget.h"
 #include "cli/stacks/helper/names.h"
+#include "cli/stacks/helper/source_lines.h"
+#include "common/fields.h"
 #include "common/files.h"
 
 #include <elfutils/libdwfl.h>
 #include <limits.h>
+#include <search.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { FRAMES_LIMIT = 200 };
+enum { FRAMES_LIMIT = 200, KNOWN_FRAMES_LIMIT = 20000 };
 /* Above any real address, so that what is not translated matches no file. */
 static const uint64_t FIRST_BASE = 1ULL << 57, BASE_STEP = 1ULL << 36;
 
@@ -27,7 +32,7 @@ struct shift {
 struct program_tables {
     char *path;
     Dwfl *dwfl;
-    json_object *bases, *frames;
+    json_object *bases;
     bool attached;
 };
 
@@ -44,8 +49,22 @@ static struct {
         struct shift *items;
         size_t count;
     } shifts;
-    json_object *frames;
+    Dwarf_Addr addresses[FRAMES_LIMIT];
+    size_t depth;
 } now;
+
+struct known_frame {
+    struct frame frame; /* first, so that a stack's pointer leads back here */
+    Dwfl *dwfl;
+    Dwarf_Addr address;
+    Dwfl_Module *module;
+    bool wants_line;
+};
+
+static struct {
+    void *tree;
+    size_t count;
+} known;
 
 static uint64_t translate(uint64_t value)
 {
@@ -58,7 +77,7 @@ static uint64_t translate(uint64_t value)
 static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *unused)
 {
     const struct capture *capture = now.capture;
-    uint64_t offset = address - capture->stack_start;
+    uint64_t offset = address - capture->registers[STACK_POINTER];
     if (offset < capture->stack_size && offset + sizeof *word <= capture->stack_size)
         memcpy(word, capture->stack + offset, sizeof *word);
     else if (pread(capture->memory, word, sizeof *word, (off_t)address) != sizeof *word)
@@ -73,6 +92,9 @@ static bool set_registers(Dwfl_Thread *thread, void *unused)
     for (unsigned i = 0; i < now.capture->register_count; i++)
         registers[i] = translate(now.capture->registers[i]);
     dwfl_thread_state_register_pc(thread, translate(now.capture->pc));
+    if (!now.capture->register_count)
+        return dwfl_thread_state_registers(thread, STACK_POINTER, 1,
+                                           &now.capture->registers[STACK_POINTER]);
     return dwfl_thread_state_registers(thread, 0, now.capture->register_count, registers);
 }
 
@@ -95,7 +117,7 @@ static struct program_tables *tables_for(const char *path)
             return tables;
     struct program_tables *tables = APPEND(&programs);
     *tables = (struct program_tables){text_copy(path), must(dwfl_begin(&callbacks)),
-                                      json_object_new_object(), json_object_new_object(), false};
+                                      json_object_new_object(), false};
     return tables;
 }
 
@@ -171,26 +193,49 @@ static bool is_mpi(Dwfl_Module *module)
     return *(bool *)*answer;
 }
 
-static json_object *describe(Dwarf_Addr address)
+static int by_address(const void *left, const void *right)
 {
-    json_object *frame = json_object_new_object();
-    Dwfl_Module *module = dwfl_addrmodule(now.tables->dwfl, address);
-    const char *name = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-    AUTO_FREE char *module_name = text_printable(name ? name : "?");
-    put_text(frame, "module", module_name);
-    if (!name)
-        return frame;
-    put_flag(frame, "in_mpi", is_mpi(module));
-    int line = 0;
-    Dwfl_Line *row =
-        is_mpi(module) || text_starts(name, "libc.") ? NULL : dwfl_module_getsrc(module, address);
-    const char *file = row ? dwfl_lineinfo(row, NULL, &line, NULL, NULL, NULL) : NULL;
-    AUTO_FREE char *raw = file ? text_format("%s:%d", path_base(file), line) : NULL;
-    AUTO_FREE char *source = raw ? text_printable(raw) : NULL;
-    AUTO_FREE char *function = name_for_people(dwfl_module_addrname(module, address), file);
-    put_text(frame, "function", function);
-    put_text(frame, "source", source);
-    return frame;
+    const struct known_frame *a = left;
+    const struct known_frame *b = right;
+    int order = compare_numbers((uintptr_t)a->dwfl, (uintptr_t)b->dwfl);
+    return order ? order : compare_numbers(a->address, b->address);
+}
+
+static void name_function(struct known_frame *entry)
+{
+    text_replace(
+        &entry->frame.function,
+        name_for_people(dwfl_module_addrname(entry->module, entry->address), entry->frame.source));
+}
+
+static struct known_frame *frame_at(Dwarf_Addr address)
+{
+    struct known_frame key = {.dwfl = now.tables->dwfl, .address = address};
+    struct known_frame **found = tfind(&key, &known.tree, by_address);
+    if (found)
+        return *found;
+    struct known_frame *entry = allocate(sizeof *entry);
+    *entry = key;
+    entry->module = dwfl_addrmodule(key.dwfl, address);
+    const char *name = dwfl_module_info(entry->module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+    entry->frame.module = text_printable(name ? name : "?");
+    if (name) {
+        entry->frame.in_mpi = is_mpi(entry->module);
+        entry->frame.in_program = text_equal(name, path_base(now.tables->path));
+        entry->wants_line = !entry->frame.in_mpi && !text_starts(name, "libc.");
+        name_function(entry);
+    }
+    known.count++;
+    return *(struct known_frame **)must(tsearch(entry, &known.tree, by_address));
+}
+
+static void forget_frame(void *argument)
+{
+    struct known_frame *entry = argument;
+    free(entry->frame.module);
+    free(entry->frame.function);
+    free(entry->frame.source);
+    free(entry);
 }
 
 static int take_frame(Dwfl_Frame *state, void *unused)
@@ -200,34 +245,80 @@ static int take_frame(Dwfl_Frame *state, void *unused)
     if (!dwfl_frame_pc(state, &address, &interrupted))
         return DWARF_CB_ABORT;
     /* A return address lies behind its call, perhaps on the next line. */
-    address -= !interrupted;
-    AUTO_FREE char *key = text_format("%llx", (unsigned long long)address);
-    if (!field(now.tables->frames, key))
-        put(now.tables->frames, key, describe(address));
-    json_object_array_add(now.frames, json_object_get(field(now.tables->frames, key)));
-    return array_length(now.frames) < FRAMES_LIMIT ? DWARF_CB_OK : DWARF_CB_ABORT;
+    now.addresses[now.depth++] = address - !interrupted;
+    return now.depth < FRAMES_LIMIT ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
-json_object *unwind(const struct capture *capture)
+static void find_addresses(const struct capture *capture, int64_t budget)
 {
     static const Dwfl_Thread_Callbacks callbacks = {no_next_thread, any_thread, read_word,
                                                     set_registers,  NULL,       NULL};
-    enum { REMEMBERED_FRAMES_LIMIT = 20000 };
     char program[PATH_MAX] = "";
     AUTO_FREE char *link = text_format("/proc/%d/exe", capture->pid);
-    now.frames = json_object_new_array();
-    if (readlink(link, program, sizeof program - 1) < 0)
-        return now.frames;
+    now.depth = 0;
+    if (capture->trouble || readlink(link, program, sizeof program - 1) < 0)
+        return;
     now.capture = capture;
     now.tables = tables_for(program);
-    if (json_object_object_length(now.tables->frames) > REMEMBERED_FRAMES_LIMIT) {
-        json_object_put(now.tables->frames);
-        now.tables->frames = json_object_new_object();
-    }
     map_process(capture->pid);
     if (!now.tables->attached)
         now.tables->attached = dwfl_attach_state(now.tables->dwfl, NULL, 1, &callbacks, NULL);
+    /* For code without .eh_frame, libdw unpacks all of the file's debug information. */
+    struct rlimit usual = memory_budget_impose(budget);
     if (now.tables->attached)
         dwfl_getthread_frames(now.tables->dwfl, capture->thread, take_frame, NULL);
-    return now.frames;
+    setrlimit(RLIMIT_DATA, &usual);
+}
+
+/*
+ * A computing rank is at a new address at every look, so those are looked up only now and then.
+ * The places that call MPI are few, and are what a hang's report shows.
+ */
+static void add_source_lines(const struct stacks *stacks, int64_t budget)
+{
+    struct line_questions questions = {0};
+    bool are_due = source_lines_are_due();
+    EACH_IN (stack, stacks) {
+        bool is_wanted = are_due;
+        EACH_IN (frame, stack) {
+            struct known_frame *entry = (struct known_frame *)*frame;
+            is_wanted |= entry->frame.in_mpi || text_starts(entry->frame.function, "PMPI_");
+            if (is_wanted && entry->wants_line)
+                *APPEND(&questions) =
+                    (struct line_question){entry->module, entry->address, entry, NULL};
+            entry->wants_line &= !is_wanted;
+        }
+    }
+    if (questions.count)
+        source_lines_find(&questions, budget);
+    EACH_IN (question, &questions) {
+        struct known_frame *entry = question->asker;
+        entry->frame.source = question->source;
+        name_function(entry);
+    }
+    free(questions.items);
+}
+
+struct stacks unwind(const struct captures *captures, int64_t budget)
+{
+    struct stacks stacks = {0};
+    if (known.count > KNOWN_FRAMES_LIMIT) {
+        tdestroy(known.tree, forget_frame);
+        memset(&known, 0, sizeof known);
+    }
+    EACH_IN (capture, captures) {
+        struct stack *stack = APPEND(&stacks);
+        find_addresses(capture, budget);
+        for (size_t i = 0; i < now.depth; i++)
+            *APPEND(stack) = &frame_at(now.addresses[i])->frame;
+    }
+    add_source_lines(&stacks, budget);
+    return stacks;
+}
+
+void stacks_clear(struct stacks *stacks)
+{
+    EACH_IN (stack, stacks)
+        free(stack->items);
+    free(stacks->items);
 }

@@ -1,8 +1,17 @@
-/* From a capture to named frames, with each file's tables loaded once for all processes. */
+/* From captures to named frames, with each file's tables loaded once for all processes. */
 #pragma once
 
 #include "cli/stacks/helper/capture.h"
-#include "common/fields.h"
+#include "cli/stacks/helper/frame.h"
 
-/* Innermost first: {function, module, in_mpi, source}. There is no source inside the MPI. */
-json_object *unwind(const struct capture *capture);
+struct stacks {
+    struct stack *items;
+    size_t count;
+};
+
+/*
+ * One stack for each capture, valid until the next call; empty where it cannot be unwound. Source
+ * lines are left out where reading them would take more than `budget` bytes.
+ */
+struct stacks unwind(const struct captures *captures, int64_t budget);
+void stacks_clear(struct stacks *stacks);

@@ -25,7 +25,7 @@ static void add_traffic(struct watch *watch, const struct ranks *ranks, json_obj
 static void look(struct watch *watch, const struct ranks *ranks)
 {
     json_object *snapshot =
-        snapshot_take(ranks, false, field_text(watch->orders, "world"), &watch->expected);
+        snapshot_take(ranks, MAIN_THREADS, field_text(watch->orders, "world"), &watch->expected);
     if (field_flag(snapshot, "waiting") && ranks->count)
         add_traffic(watch, ranks, snapshot);
     /* A long gap means that this process was suspended, and the ranks with it. */
@@ -35,6 +35,9 @@ static void look(struct watch *watch, const struct ranks *ranks)
         json_object_put(watch->baseline);
         watch->baseline = json_object_get(snapshot);
         watch->still_since = now;
+    } else if (field_flag(snapshot, "waiting") && !field(watch->baseline, "own_work")) {
+        snapshot_add_other_threads(snapshot, ranks);
+        put_text(watch->baseline, "own_work", field_text(snapshot, "own_work"));
     }
     watch->looked = now;
     json_object_put(watch->latest);
@@ -62,7 +65,7 @@ static void tell_srun(const struct watch *watch)
 
 static bool is_alive(pid_t pid)
 {
-    return process_read(pid, &(struct process){0});
+    return process_living_thread(pid) != 0;
 }
 
 static bool has_tasks(json_object *orders, const struct ranks *ranks)

@@ -49,6 +49,7 @@ static void judge(const struct watch *watch, const struct ranks *ranks, json_obj
         doubt = doubt ? doubt : snapshot_doubt(before, snapshot, now_seconds() - history.taken);
         groups_read(&groups, snapshot);
     }
+    groups_add_missing(&groups);
     groups_finish(&groups);
     hang_judge(&groups, watch->seconds, doubt, &findings);
     if (!hang_is_news(&history.reported, &findings))
