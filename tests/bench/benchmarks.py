@@ -161,26 +161,29 @@ def time_snapshots() -> None:
     )
 
 
-def time_pause() -> None:
-    srun = [*ALICE, "srun", "--mpi=pmix", "-w", "n1", "deadlock.openmpi", "compute"]
+def look_often(wrapper: str, looks: int) -> tuple[list[int], int]:
+    """At a rank that makes a large read twice a second. Returns the pauses, and the short reads."""
+    srun = [*ALICE, "srun", "--mpi=pmix", "-w", "n1", "read_now_and_then.openmpi"]
     with subprocess.Popen(srun, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as step:
         assert step.stdout and step.stdout.readline()
         job = output_of(["squeue", "-h", "-t", "running", "-o", "%A"]).strip()
-        helper = [
-            "on",
-            "n1",
-            *ALICE,
-            f"{LIBEXEC}/stack-helper",
-            "snapshot",
-            job,
-            "all",
-            "main",
-            "-",
-        ]
-        pauses = [int(re.findall(r'pause_us":(\d+)', output_of(helper))[0]) for _ in range(30)]
+        helper = [f"{LIBEXEC}/stack-helper", "snapshot", job, "all", "main", "-"]
+        answers = [output_of(["on", "n1", *ALICE, wrapper, *helper]) for _ in range(looks)]
         output_of(["scancel", job])
-    longest = max(pauses) / 1000
-    row("The pause of one rank, longest of 30", f"{longest:.2f} ms", "under 5 ms", longest < 5)
+        short = step.stdout.read().count(b"short")
+    return [int(re.findall(r'pause_us":(\d+)', answer)[0]) for answer in answers], short
+
+
+def time_pause() -> None:
+    for way, wrapper in (("sampled", "env"), ("not to be sampled", "without-perf")):
+        pauses, short = look_often(wrapper, 1000)
+        row(
+            f"1,000 looks at a rank that reads 8 MB twice a second, {way}",
+            f"{short} reads cut short; {sum(map(bool, pauses))} pauses, "
+            f"the longest {max(pauses) / 1000:.2f} ms",
+            "none cut short",
+            short == 0,
+        )
 
 
 def time_watchdog() -> None:

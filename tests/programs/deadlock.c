@@ -7,6 +7,7 @@
  *   retitled   the same, once rank 0 has erased its environment as setproctitle does
  *   busy       a healthy, endless loop of small reductions
  *   exit       rank 0 exits, and the others wait for it
+ *   abort      rank 0 calls MPI_Abort
  *   crash      the last rank dies of SIGSEGV
  *   grow       the last rank fills memory
  *   work       a fixed amount of computing and communication, timed
@@ -70,6 +71,8 @@ static void misbehave(const char *mode, int rank, int last)
         work(rank);
     if (!strcmp(mode, "exit") && rank == 0)
         _exit(0);
+    if (!strcmp(mode, "abort") && rank == 0)
+        MPI_Abort(MPI_COMM_WORLD, 7);
     if (!strcmp(mode, "crash") && rank == last) {
         signal(SIGSEGV, SIG_DFL);
         raise(SIGSEGV);

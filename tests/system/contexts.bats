@@ -94,8 +94,8 @@ release_holder() {
     fake-hfi n1 4
     fake-hfi n2 4
     export "${HFI_SETTINGS[@]}"
-    run -0 batch "mpirun.openmpi -H n2 -n 1 printenv OMPI_MCA_btl PSM2_MAX_CONTEXTS_PER_JOB" -w n1,n2 --ntasks-per-node=6 --mpi-diag
-    [[ $output == ^uct,openib,ofi$'\n'2 ]]
+    run -0 batch "mpirun.openmpi -H n2 -n 1 printenv OMPI_MCA_btl PSM2_RANKS_PER_CONTEXT" -w n1,n2 --ntasks-per-node=6 --mpi-diag
+    [[ $output == ^uct,openib,ofi$'\n'4 ]]
 }
 
 @test "the second of two jobs dies without mpi-diag" {
@@ -220,4 +220,13 @@ release_holder() {
     (sleep 1 && echo 2 >"$free" && touch "$WORK/go") 3>&- &
     run -0 on_hfi -n4 --mpi-diag hello.openmpi
     has_lines 4 '^rank . of 4'
+}
+
+@test "an mpirun job is warned when processes outside Slurm hold every context" {
+    fake-hfi n1 4
+    run -0 batch true -w n1,n2 --mpi-diag
+    lacks "mpi-diag:"
+    echo 0 >"$NODES/n1/sys/class/infiniband/hfi1_0/nfreectxts"
+    run -0 batch true -w n1,n2 --mpi-diag
+    has_lines 1 'warning \[hfi-contexts-exhausted\] n1: only 0 of .* 4 .*mpi-diag status'
 }

@@ -1,9 +1,6 @@
 load helpers
 load running
-
-needs_cgroups() {
-    [[ -d $NODES/c1 ]] || skip "the confined node needs cgroup v1"
-}
+load large_program
 
 @test "a real out-of-memory kill is named with its node, rank, limit and peak" {
     needs_cgroups
@@ -160,4 +157,33 @@ has_zombies() {
     has "error [hang]"
     has_lines 1 'error \[app-segfault\] n1: rank 1'
     lacks "rank-killed"
+}
+
+# usage: aborts COUNT    Rank 3 is alone on its node, so nothing there shows that Slurm killed it.
+aborts() {
+    local round
+    for round in $(seq "$1"); do
+        run ! user srun --mpi-diag --mpi=pmix -N2 -n4 -m plane=3 deadlock.openmpi abort
+        has "MPI_ABORT"
+        lacks "mpi-diag:" || { echo "in round $round" && false; }
+    done
+}
+
+@test "a rank that Slurm killed after MPI_Abort is not blamed" {
+    # The aborting rank's own exit reaches srun last, which is otherwise a matter of chance.
+    # shellcheck disable=SC2016
+    run ! user srun --mpi-diag -w n1,n2 sh -c '[ $SLURM_PROCID = 0 ] || kill -9 $$; sleep 0.2; exit 7'
+    lacks "mpi-diag:"
+    aborts 5
+}
+
+# bats test_tags=release
+@test "nor in any of 200 runs" {
+    aborts 200
+}
+
+@test "a program's own status 78 does not hide a later crash on its node" {
+    # shellcheck disable=SC2016
+    run ! user srun --mpi-diag -N1 -n2 sh -c '[ $SLURM_PROCID = 1 ] || exit 78; sleep 0.3; kill -SEGV $$'
+    has_lines 1 'error \[app-segfault\] .*rank 1'
 }

@@ -99,3 +99,37 @@ doctor_on() {
     daemon reload n1
     eventually doctor_on n1
 }
+
+@test "the advice for a site's script keeps its status, and a misplaced call is named" {
+    local hook=$PREFIX/libexec/mpi-diag/prolog
+    printf '#!/bin/sh\ntest -d /no/such/folder\n' | install /dev/stdin "$WORK/script"
+    cover n1 /run/cluster/bin/prolog "$WORK/script"
+    run -0 doctor_on n1
+    has "Add this as the second line of /run/cluster/bin/prolog: $hook || true"
+    printf '#!/bin/sh\n%s || true\ntest -d /no/such/folder\n' "$hook" >"$WORK/script"
+    run -1 on n1 "$WORK/script"
+    run -0 doctor_on n1
+    lacks "Prolog"
+    printf '#!/bin/sh\ntest -d /no/such/folder\n%s\n' "$hook" >"$WORK/script"
+    run -1 doctor_on n1
+    has "hides a failure before it"
+    printf '#!/bin/sh\nif false; then\nexit 1\nfi\nexit 0\n%s\n' "$hook" >"$WORK/script"
+    run -1 doctor_on n1
+    has "exits before it calls"
+    printf '#!/bin/sh\nif false; then\nexit 1\nfi\n%s\nexit 0\n' "$hook" >"$WORK/script"
+    run -0 doctor_on n1
+}
+
+@test "for a folder of prologs the advice is a link, and the sample leaves PrologFlags alone" {
+    mkdir "$WORK/bin" "$WORK/prolog.d"
+    ln -s /usr/bin/srun "$WORK/bin"
+    printf '#!/bin/sh\n/usr/bin/scontrol "$@" | sed "s|^Prolog\\b[^=]*=.*|Prolog = %s|"\n' "$WORK/prolog.d/*.sh" |
+        install /dev/stdin "$WORK/bin/scontrol"
+    configure "slurm_bin = $WORK/bin"
+    run -0 doctor_on n1
+    has "Run: ln -s $PREFIX/libexec/mpi-diag/prolog $WORK/prolog.d/mpi-diag.sh"
+    ln -s "$PREFIX/libexec/mpi-diag/prolog" "$WORK/prolog.d/mpi-diag.sh"
+    run -0 doctor_on n1
+    lacks "no Prolog runs"
+    run -1 grep '^PrologFlags' "$PREFIX/share/mpi-diag/slurm.conf"
+}

@@ -68,3 +68,21 @@ FOUND='kinds=mpi,system file=/run/mpi-diag/topology.xml cpus=[1-9]'
     run -0 user srun --mpi-diag-report="$REPORT" --mpi=pmix -N2 hello.openmpi
     holds 'all(.changes[]; .kind != "environment")' "$REPORT"
 }
+
+@test "a PMIx server that does not answer holds up no step, and the plugin stays loaded" {
+    readelf --dynamic "$(find "$PREFIX" -name spank_mpi_diag.so)" | grep -q NODELETE
+    cc -shared -fPIC -D_GNU_SOURCE -o "$WORK/stuck.so" -xc - <<'END'
+#include <dlfcn.h>
+#include <string.h>
+#include <unistd.h>
+static int stuck(void) { for (;;) pause(); }
+void *dlsym(void *library, const char *name) {
+    void *(*real)(void *, const char *) = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
+    return strcmp(name, "PMIx_Resolve_peers") ? real(library, name) : (void *)stuck;
+}
+END
+    alter n1 "restart-slurmd n1 env LD_PRELOAD=$WORK/stuck.so" "restart-slurmd n1"
+    LIMIT=20 run -0 user srun --mpi-diag --mpi=pmix -w n1 hello.openmpi
+    has_lines 1 'warning \[remedy-failed\] n1: .*did not answer in time'
+    eventually no_jobs
+}

@@ -26,10 +26,10 @@ place() {
     lacks "mpi-diag:"
 }
 
-@test "mixed-mpi: two families are refused, naming who brings each" {
+@test "mixed-mpi: two families get a warning, naming who brings each" {
     run ! user srun --mpi=pmi2 -n2 mixed.mpich
-    run -78 user srun --mpi-diag --mpi=pmi2 -n2 mixed.mpich
-    has_lines 1 'error \[mixed-mpi\].*MPICH .* for mixed.mpich, and Open MPI .* for libsolver_openmpi.so'
+    run -78 user srun --mpi-diag=strict --mpi=pmi2 -n2 mixed.mpich
+    has_lines 1 'warning \[mixed-mpi\].*MPICH .* for mixed.mpich, and Open MPI .* for libsolver_openmpi.so'
     run -0 user srun --mpi-diag=strict --mpi=pmi2 -n2 solver.mpich
 }
 
@@ -69,6 +69,41 @@ place() {
     run -1 user srun "$WORK/app"
     run -78 user srun --mpi-diag "$WORK/app"
     has "needs version NEW_2 of libf.so"
+}
+
+@test "a refusal says how to go on regardless, and that works" {
+    run -78 user srun --mpi-diag --mpi=none -N2 hello.mpich
+    has_lines 1 'To run it regardless, use --mpi-diag=no-pmi-mismatch$'
+    run -0 user srun --mpi-diag=no-pmi-mismatch --mpi=none -N2 hello.mpich
+}
+
+# usage: add_plugin STATEMENT    A plugin after mpi-diag's, which does that in each task.
+add_plugin() {
+    cc -shared -fPIC -o "$WORK/site.so" -xc - <<END
+#include <slurm/spank.h>
+SPANK_PLUGIN(site, 1)
+spank_err_t spank_prepend_task_argv(spank_t, int, const char *[]) __attribute__((weak));
+int slurm_spank_task_init(spank_t spank, int count, char **arguments) { $1; return 0; }
+END
+    { cat /run/cluster/etc/plugstack.conf && echo "optional $WORK/site.so"; } >"$WORK/plugstack.conf"
+    alter n1 "mount --bind $WORK/plugstack.conf /run/cluster/etc/plugstack.conf" \
+        "umount /run/cluster/etc/plugstack.conf"
+}
+
+@test "missing-library: nothing is refused that another plugin's variables can provide" {
+    place "$PROGRAMS/solver.mpich" n1
+    add_plugin "spank_setenv(spank, \"LD_LIBRARY_PATH\", \"$PROGRAMS\", 1)"
+    run -0 user srun --mpi-diag -w n1 /tmp/app
+    has_lines 1 'warning \[missing-library\].*unless the plugin site.so provides it'
+}
+
+@test "missing-library: nor a task that another plugin wraps" {
+    place "$PROGRAMS/solver.mpich" n1
+    add_plugin "if (spank_prepend_task_argv)
+        spank_prepend_task_argv(spank, 2, (const char *[]){\"env\", \"LD_LIBRARY_PATH=$PROGRAMS\"})"
+    # Before Slurm 23.11 the call does not exist, and the loader fails.
+    run -0 user sh -c 'srun --mpi-diag=verbose -w n1 /tmp/app; [ $? != 78 ]'
+    has "the plugin site.so can still change it"
 }
 
 @test "binary-differs: the minority is named" {

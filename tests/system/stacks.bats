@@ -1,5 +1,12 @@
 load helpers
 load running
+load large_program
+
+# usage: shows TEXT    Leaves the stacks of the one running job in $output.
+shows() {
+    run user mpi-diag stacks "$(squeue -h -o %A)"
+    [[ $output == *"$1"* ]]
+}
 
 @test "the stacks of a plain job are merged across nodes, the odd rank first" {
     local mpi
@@ -43,6 +50,7 @@ load running
 
 @test "a rank that cannot be read and a node that does not answer are listed, with the rest" {
     start 3 srun --mpi=pmix -N3 deadlock.openmpi
+    alter n2 "restart-slurmd n2 $PROGRAMS/without-perf" "restart-slurmd n2"
     # Only one tracer can hold a process. This one stands for a debugger.
     as-user alice python3 -c "import ctypes, time
 ctypes.CDLL(None).ptrace(0x4206, $(pgrep -n deadlock --nslist net --ns "$(<"$NODES/n2/holder")"), 0, 0)
@@ -65,9 +73,9 @@ two_ranks_run() {
 
 @test "ranks resume when the helper is killed in the middle" {
     start 2 srun --mpi=pmix -N1 -n2 deadlock.openmpi compute
-    local tenths
-    for tenths in $(seq 5 60); do
-        as-user alice timeout -s KILL "${tenths}e-4" "$PREFIX/libexec/mpi-diag/stack-helper" \
+    local round
+    for round in $(seq 25 45); do
+        as-user alice timeout -s KILL "$((round * 2 + 50))e-3" without-perf "$PREFIX/libexec/mpi-diag/stack-helper" \
             snapshot "$job" all threads places >/dev/null || true
     done
     eventually two_ranks_run
@@ -97,4 +105,44 @@ two_ranks_run() {
     eventually file_has_lines 2 ready "$OUTPUT"
     run -0 user mpi-diag stacks --json "${job}_7.0"
     holds ".job == $job and (.groups | length) == 2"
+}
+
+@test "a wait for a PMIx key is named" {
+    start 0 srun --mpi=pmix -N2 pmix-lookup
+    eventually shows "PMIx_Get"
+    has_lines 1 'warning \[pmi-key-hang\] n'
+}
+
+@test "a rank that has died is shown as gone" {
+    # shellcheck disable=SC2016
+    start 0 srun --mpi=pmi2 "${TWO_BY_TWO[@]}" sh -c '[ $SLURM_PROCID = 0 ] || exec hello.mpich'
+    eventually shows "ranks 1-3  MPI_Init"
+    has "4 ranks, 1 of them gone"
+    has_lines 1 'rank +0 +has exited .*<- the others wait'
+}
+
+@test "looking at ranks changes the result of none of their calls" {
+    local way
+    for way in env "$PROGRAMS/without-perf"; do
+        alter n1 "restart-slurmd n1 $way" "restart-slurmd n1"
+        start 6 srun --mpi=pmix -w n1 -n6 blocking_calls.openmpi
+        run -0 user mpi-diag stacks "$job"
+        has_lines 1 'not in MPI +epoll_wait'
+        wait "$running"
+        finish
+        has_lines 6 ': as it should'
+    done
+}
+
+@test "nor does it take memory that the job needs, but gives source lines where there is room" {
+    needs_cgroups
+    build_large_program
+    start 1 srun --mem=300M -p confined --mpi=pmix "$WORK/eat" 200 "$WORK/go"
+    run -0 user mpi-diag stacks "$job"
+    has_lines 1 'main$'
+    touch "$WORK/go"
+    wait "$running"
+    start 1 srun --mem=2000M -p confined --mpi=pmix "$WORK/eat" 200 "$WORK/never"
+    run -0 user mpi-diag stacks "$job"
+    has_lines 1 'main eat.c:'
 }

@@ -155,6 +155,17 @@ END
     eventually no_jobs
     finish
     has_lines 1 'error \[hang\] n\[1-2\]'
+    has_lines 1 "ranks 1-3 +MPI_Barrier"
+}
+
+@test "a deadlock is found where the kernel will not sample, and in Python" {
+    alter n1 "restart-slurmd n1 $PROGRAMS/without-perf" "restart-slurmd n1"
+    run ! user srun --mpi-diag=hang=2,kill-on-hang --mpi=pmix -w n1,n2 deadlock.openmpi
+    has_lines 1 "rank +0 \(n1\) +MPI_Recv +main $RECEIVE"
+    has "error [hang]"
+    run ! user srun --mpi-diag=hang=2,kill-on-hang --mpi=pmix -w n2 -n2 \
+        python3 -c 'from mpi4py import MPI; MPI.COMM_WORLD.recv()'
+    has "error [hang]"
 }
 
 @test "parents that wait for spawned workers are not hung" {

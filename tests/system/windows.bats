@@ -87,3 +87,9 @@ needs_fault() {
     run -0 user srun -K1 --mpi-diag --mpi=pmix "${TWO_NODES[@]}" sh -c "$WORK/window"
     has_lines 2 'window ok'
 }
+
+@test "where the precaution lets ucx in, the report says so" {
+    needs_fault
+    run -0 batch "mpirun.openmpi --bind-to none window.openmpi" --mpi-diag-report="$REPORT" "${TWO_NODES[@]}"
+    holds 'any(.findings[]; .id == "rma-window-failed" and (.summary | test("may choose ucx")))' "$REPORT"
+}

@@ -105,3 +105,33 @@ TEST(steps_through_libfabric_get_uuids_of_their_own)
     }
     assert_int_equal(uuids.count, COUNT_OF(steps));
 }
+
+TEST(ranks_that_cannot_be_counted_get_no_fixed_cap)
+{
+    static const struct {
+        const char *settings;
+        int cpus, free, granted;
+        const char *group, *findings;
+    } cases[] = {
+        {"", 1, 16, 1, NULL, ""},
+        {"", 8, 16, 6, "4", ""},
+        {"", 32, 16, 16, NULL, ""},
+        {"", 8, 3, 0, "4", ""},
+        {"", 8, 1, 1, "4", "warning hfi-contexts-exhausted"},
+        {"", 1, 0, 0, "4", "warning hfi-contexts-exhausted"},
+        {GROUP "2", 8, 16, 6, "2", ""},
+    };
+    EACH_CASE(row, cases)
+    {
+        struct hfi_units units = {.unit[0] = {16, row->free, true}};
+        struct step_facts facts = {
+            .is_batch = true, .job_nodes = 2, .local_tasks = 1, .local_cpus = row->cpus};
+        AUTO_PLAN struct plan plan = plan_create(&(struct policy){0}, settings_of(row->settings));
+        struct hfi_demand demand =
+            hfi_demand_of(&plan, &facts, (struct hfi_use){.route = ROUTE_LAUNCHER}, &units, 4);
+        hfi_apply(&plan, &demand, (struct hfi_grant){row->granted, row->granted});
+        assert_null(plan_get(&plan, "PSM2_MAX_CONTEXTS_PER_JOB"));
+        assert_text(text_copy(plan_get(&plan, "PSM2_RANKS_PER_CONTEXT")), row->group);
+        assert_findings(&plan.findings, row->findings);
+    }
+}

@@ -1,5 +1,5 @@
 #include "spank/deaths.h"
-#include "spank/memory_cgroup.h"
+#include "common/memory_cgroup.h"
 #include "tests/unit/unit.h"
 
 #define CRASH(more) "'first':{'rank':5,'signal':11},'crash':{'rank':5,'signal':11" more "}"
@@ -14,8 +14,9 @@ TEST(the_first_cause_is_named_and_never_a_consequence)
         {SIGNAL(15), CRASH(""), NULL},
         {SIGNAL(9), SIGNAL(9), NULL},
         {SIGNAL(9) ",'outlived':true", SIGNAL(9), "rank 0 was the first to die, of SIGKILL"},
-        {SIGNAL(9), "'first':{'status':1}", "rank 0 was the first to die, of SIGKILL"},
-        {SIGNAL(9), SIGNAL(15), "rank 0 was the first to die, of SIGKILL"},
+        {SIGNAL(9), "'first':{'status':1}", NULL},
+        {SIGNAL(9), SIGNAL(15), NULL},
+        {SIGNAL(13), "'first':{'status':1}", NULL},
         {SIGNAL(9) ",'together':true", "'first':{'status':1}", NULL},
         {SIGNAL(13), SIGNAL(9), "rank 0 was the first to die, of SIGPIPE"},
         {SIGNAL(13), CRASH(""), "rank 5 was the first to die, of SIGSEGV"},
@@ -61,4 +62,16 @@ TEST(the_tightest_limit_above_the_step_is_its_limit)
     assert_int_equal(record.kills, 2);
     assert_int_equal(record.limit, 1000);
     assert_int_equal(record.peak, 990);
+}
+
+TEST(headroom_is_the_least_that_any_level_has_left_and_counts_cached_files_as_free)
+{
+    scratch_file("job/memory.max", "1000\n");
+    scratch_file("job/memory.current", "990\n");
+    scratch_file("job/memory.stat", "anon 900\ninactive_file 50\nactive_file 20\n");
+    scratch_file("job/step/memory.limit_in_bytes", "5000\n");
+    scratch_file("job/step/memory.usage_in_bytes", "10\n");
+    AUTO_FREE char *folder = text_format("%s/job/step", scratch_folder());
+    assert_int_equal(memory_cgroup_headroom(folder, 9999), 80);
+    assert_int_equal(memory_cgroup_headroom(folder, 30), 30);
 }

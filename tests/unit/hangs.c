@@ -12,6 +12,8 @@ TEST(only_ranks_that_all_wait_inside_mpi_are_hung)
         {"'call':'MPI_Recv'", "'call':'MPI_Barrier'", "there is RDMA traffic",
          "warning possible-hang"},
         {"'call':'MPI_Test'", "'call':'MPI_Barrier'", NULL, "warning possible-hang"},
+        {"'call':'MPI_Comm_accept'", "'call':'MPI_Barrier'", NULL, "warning possible-hang"},
+        {"'call':'MPI_File_read_all'", "'call':'MPI_Barrier'", NULL, "warning possible-hang"},
         {"'trouble':'denied'", "'call':'MPI_Barrier'", NULL, "warning possible-hang"},
         {"'trouble':'denied'", "'trouble':'denied'", NULL, "warning stacks-unread"},
         {"'call':'MPI_Init','waits':'PMIx_Get'", "'call':'MPI_Init'", NULL, "error pmi-key-hang"},

@@ -21,7 +21,8 @@ TEST(only_an_unsound_host_id_is_replaced)
         assert_null(policy_parse(&policy, row->words));
         AUTO_PLAN struct plan plan = plan_create(&policy, settings_of(""));
         struct hostid_choice choice = hostid_decide(
-            &plan, &(struct hostid_facts){true, row->id, row->file_size, inet_addr("10.77.0.1")},
+            &plan,
+            &(struct hostid_facts){true, row->id, row->file_size, inet_addr("10.77.0.1"), false},
             true);
         assert_int_equal(choice.replace, row->replaced);
         assert_int_equal(choice.id, row->replaced ? 0x4d0a0100 : row->id);
