@@ -135,5 +135,6 @@ foreach(page mpi-diag.1 mpi-diag.conf.5 mpi-diagd.8 spank_mpi_diag.8)
 endforeach()
 
 if(MPI_DIAG_TESTS)
+    enable_testing()
     add_subdirectory(tests)
 endif()

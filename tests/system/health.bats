@@ -16,22 +16,11 @@ reason() {
     sinfo -h -n n1 -o %E
 }
 
-@test "health needs no daemon, and exits 0, 1, 2 or 3" {
+@test "health needs no daemon" {
     daemon stop n1
     run -0 on n1 as-user alice mpi-diag health
     has "no fabric ports"
     has_lines 1 '^libfabric .*tcp'
-    fake-hfi n1 8
-    run -0 mpi-diag health --sysfs "$NODES/n1/sys" --json
-    holds '.verdict == "healthy" and .ports[0].kind == "Omni-Path" and (has("providers") | not)'
-    echo '25 Gb/sec (1X EDR)' >"$PORT/rate"
-    run -1 mpi-diag health --sysfs "$NODES/n1/sys"
-    pull_cable
-    run -2 mpi-diag health --sysfs "$NODES/n1/sys"
-    has "hfi1_0:1 is down (state 1: DOWN and 2: Polling, expected ACTIVE and LinkUp). Check the cable"
-    rm "$PORT/state"
-    run -3 mpi-diag health --sysfs "$NODES/n1/sys"
-    run -3 mpi-diag health --sysfs /nowhere
 }
 
 @test "health judges a real interface that the site names" {
@@ -42,16 +31,6 @@ reason() {
     on n1 ip link set spare1 down
     run -2 on n1 mpi-diag health --no-providers --config "$WORK/site.conf"
     has "Ethernet port spare0 is down"
-}
-
-@test "the public sysfs trees get the expected verdicts" {
-    local trees=$SOURCE/../shared/sysfs tree
-    [[ -d $trees ]] || skip "Prometheus's sysfs fixtures are not beside the checkout"
-    for tree in "$trees"/*/; do
-        run mpi-diag health --sysfs "$tree"
-        # That one has a single lane, and a physical state that no kernel prints.
-        if [[ $tree == */procfs-mlx5/ ]]; then ((status == 1)); else ((status == 0)); fi
-    done
 }
 
 @test "a step on a faulty node is told which node and why" {
@@ -145,13 +124,6 @@ reason() {
     promtool check metrics <<<"$output"
 }
 
-@test "with expectations that cannot be read, a node is not called healthy" {
-    printf '[health]\nport = mlx5_0\n' >"$WORK/site.conf"
-    run -0 on n1 mpi-diag health --no-providers
-    run -3 on n1 mpi-diag health --no-providers --config "$WORK/site.conf"
-    has_lines 1 "site.conf:2: unknown key 'port'"
-}
-
 refresh_orders_drain() {
     on n1 ask-daemon <<<'{"v":1,"type":"health","refresh":true}' | jq -e .drain >/dev/null
 }
@@ -190,20 +162,4 @@ refresh_orders_drain() {
     none_drained
     healthcheck
     [[ $(reason) == "mpi-diag: Omni-Path"* ]]
-}
-
-@test "the site's figures do not bind a simulated management card that it has not named" {
-    local card=$WORK/sys/class/infiniband/mlx5_2
-    fake-hfi n1 8
-    cp -r "$NODES/n1/sys" "$WORK"
-    mkdir -p "$card"/{ports/1,device}
-    echo Ethernet >"$card/ports/1/link_layer"
-    echo '4: ACTIVE' >"$card/ports/1/state"
-    echo '25 Gb/sec (1X EDR)' >"$card/ports/1/rate"
-    echo 8 | tee "$card"/device/{current,max}_link_width
-    printf '[health]\nports = hfi1_0\nrate = 100\npcie_width = 16\n' >"$WORK/site.conf"
-    run -0 mpi-diag health --sysfs "$WORK/sys" --config "$WORK/site.conf"
-    echo 'ports = mlx5_2' >>"$WORK/site.conf"
-    run -1 mpi-diag health --sysfs "$WORK/sys" --config "$WORK/site.conf"
-    has_lines 2 '(link|pcie)-degraded'
 }

@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # For tests that run as root on the test cluster's login host. Jobs run as alice or bob.
 bats_require_minimum_version 1.5.0
+load ../assertions
 
 NODES=/run/cluster/nodes
 PROGRAMS=/run/cluster/programs
@@ -23,7 +24,7 @@ teardown() {
     eventually no_jobs
     reset-nodes || return
     rm -rf $WORK /run/cluster/home/*/.openmpi
-    [[ -z $(find /run/cluster/sanitizer -type f -exec cat {} \; -delete | tee /dev/stderr) ]]
+    no_sanitizer_reports /run/cluster/sanitizer
 }
 
 no_jobs() {
@@ -73,42 +74,6 @@ has_ended() {
 configure() {
     printf '%s\n' "$@" >>$CONFIG
     daemon start n1 n2 n3
-}
-
-has() {
-    [[ $output == *"$1"* ]] || {
-        echo "expected '$1' in: $output" >&2
-        return 1
-    }
-}
-
-lacks() {
-    [[ $output != *"$1"* ]] || {
-        echo "did not expect '$1' in: $output" >&2
-        return 1
-    }
-}
-
-# usage: has_lines COUNT PATTERN
-has_lines() {
-    [[ $(grep -cE -- "$2" <<<"$output") == "$1" ]] || {
-        echo "expected $1 lines with '$2' in: $output" >&2
-        return 1
-    }
-}
-
-file_has_lines() {
-    [[ -f $3 && $(grep -cE -- "$2" "$3") == "$1" ]]
-}
-
-# usage: holds JQ_CONDITION [FILE]    The condition is about the file, or else the last output.
-holds() {
-    local json=$output
-    [[ -z ${2:-} ]] || json=$(<"$2")
-    jq -e "$1" <<<"$json" >/dev/null || {
-        echo "$1 does not hold for: $json" >&2
-        return 1
-    }
 }
 
 status_holds() {

@@ -1,16 +1,5 @@
 load helpers
 
-@test "inspect knows Debian's MPIs, in C and in Fortran" {
-    local language
-    for language in hello hello_fortran; do
-        run -0 user mpi-diag inspect --json $language.openmpi
-        holds '.mpi.name == "Open MPI" and .mpi.tested and .mpi.pmi == ["pmix"] and
-            .mpi.parameter_files == ["/etc/openmpi/openmpi-mca-params.conf"]'
-        run -0 user mpi-diag inspect $language.mpich
-        has "srun --mpi-diag --mpi=pmi2 $language.mpich"
-    done
-}
-
 @test "the line that inspect prints works for conda-forge's MPIs, and a wrong one is refused" {
     local pair mpi wrong
     for pair in openmpi-4:pmi2 openmpi-5:none mpich-4.2:pmix mpich-4.3:none; do

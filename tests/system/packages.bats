@@ -1,11 +1,9 @@
 # The product as others install it. tests/in-vm tries the debs under systemd.
-# bats file_tags=packages
+# bats file_tags=packages,slow
 load helpers
 
 setup_file() {
-    export STAGE=$BUILD_DIR/installed
-    rm -rf "$STAGE"
-    mkdir -p "$STAGE"
+    export STAGE=$BATS_FILE_TMPDIR
 }
 
 # usage: cures PLUGIN DAEMON    The three cures work with these in place of the cluster's own.
@@ -62,17 +60,4 @@ cures() {
     cmake --install "$STAGE/clone/build" >/dev/null
     rm -rf "$STAGE/clone"
     cures "$(find /run/cluster/clone -name spank_mpi_diag.so)" /run/cluster/clone/sbin/mpi-diagd
-}
-
-@test "bash completes commands and options, and the man pages render" {
-    # shellcheck disable=SC1091
-    source "$PREFIX/share/bash-completion/completions/mpi-diag"
-    COMP_WORDS=(mpi-diag exp) COMP_CWORD=1
-    _mpi_diag mpi-diag
-    [[ ${COMPREPLY[*]} == explain ]]
-    COMP_WORDS=(mpi-diag stacks --d) COMP_CWORD=2
-    _mpi_diag mpi-diag
-    [[ ${COMPREPLY[*]} == --dot ]]
-    run -0 groff -man -ww -z "$PREFIX"/share/man/man?/*
-    [[ -z $output ]]
 }

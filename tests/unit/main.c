@@ -1,3 +1,4 @@
+/* Runs the unit tests, each in a scratch folder of its own. */
 #include "common/files.h"
 #include "common/plan.h"
 #include "tests/unit/unit.h"
@@ -96,7 +97,15 @@ json_object *settings_of(const char *text)
     return environment_from(entries.items);
 }
 
-int main(void)
+/* usage: unit-tests [--list | NAME] */
+int main(int argc, char **argv)
 {
+    if (argc > 1 && text_equal(argv[1], "--list")) {
+        EACH_IN (test, &tests)
+            puts(test->name);
+        return 0;
+    }
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     return _cmocka_run_group_tests("unit", tests.items, tests.count, NULL, NULL) != 0;
 }
