@@ -1,3 +1,5 @@
+# mpi-diag ping. It judges latency and bandwidth, which other tests' load would distort.
+# bats file_tags=alone
 load helpers
 
 # usage: filter NODE RULE    Adds an nftables rule for what the node sends.
