@@ -46,5 +46,10 @@ first_cause() {
 
 # usage: no_sanitizer_reports FOLDER    Prints and removes those that it finds.
 no_sanitizer_reports() {
-    [[ -z $(find "$1" -type f -exec cat {} \; -delete | tee /dev/stderr) ]]
+    local reports
+    reports=$(find "$1" -type f -exec cat {} \; -delete)
+    [[ -z $reports ]] || {
+        echo "$reports" >&2
+        return 1
+    }
 }
