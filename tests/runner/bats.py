@@ -46,5 +46,5 @@ def tests_in(file: Path) -> list[Test]:
             tags["test"] = []
     count = int(subprocess.check_output(["bats", "--count", file]))
     if count != len(tests):
-        raise SystemExit(f"{file} has {count} tests, but {len(tests)} lines of: @test \"NAME\" {{")
+        raise SystemExit(f'{file} has {count} tests, but {len(tests)} lines of: @test "NAME" {{')
     return tests
