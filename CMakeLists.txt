@@ -40,7 +40,7 @@ string(REGEX MATCH "0x[0-9a-fA-F]+" slurm_number "${slurm_number}")
 math(EXPR slurm_release "(${slurm_number} >> 16) * 100 + (${slurm_number} >> 8) % 256")
 string(REGEX REPLACE "(..)$" ".\\1" SLURM_RELEASE ${slurm_release})
 file(RELATIVE_PATH DATA_FROM_PROGRAM ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/mpi-diag)
-configure_file(common/paths.h.in common/paths.h)
+configure_file(lib/util/paths.h.in lib/util/paths.h)
 
 function(sanitize target)
     if(MPI_DIAG_SANITIZE)
@@ -73,37 +73,47 @@ endfunction()
 
 set(libexec ${CMAKE_INSTALL_LIBEXECDIR}/mpi-diag)
 
-add_part(common FOLDERS common common/health common/stacks
-         NEEDS Threads::Threads PkgConfig::json-c PkgConfig::inih PkgConfig::libevent_core)
+# A program takes from the archive only what it calls, and links only the libraries which that needs.
+add_part(lib FOLDERS lib/*
+         NEEDS Threads::Threads PkgConfig::json-c PkgConfig::inih PkgConfig::libevent_core
+               PkgConfig::libelf PkgConfig::libdw PkgConfig::zlib PkgConfig::libpcre2-8
+               PkgConfig::libhs stdc++)
+target_include_directories(lib SYSTEM PRIVATE ${pmix_INCLUDE_DIRS} ${libfabric_INCLUDE_DIRS}
+                           ${SLURM_INCLUDE_DIR})
 
-add_part(plugin FOLDERS spank EXCEPT spank/plugin.c NEEDS common Threads::Threads ${CMAKE_DL_LIBS})
+add_part(agent_part FOLDERS agent EXCEPT agent/main.c NEEDS lib)
+add_program(step-helper ${libexec} agent/main.c agent_part)
+
+add_part(plugin FOLDERS spank spank/* EXCEPT spank/plugin.c NEEDS agent_part lib ${CMAKE_DL_LIBS})
 target_include_directories(plugin SYSTEM PUBLIC ${SLURM_INCLUDE_DIR} ${pmix_INCLUDE_DIRS})
 add_library(spank_mpi_diag MODULE spank/plugin.c)
 set_target_properties(spank_mpi_diag PROPERTIES PREFIX "")
-target_link_libraries(spank_mpi_diag PRIVATE plugin)
+target_link_libraries(spank_mpi_diag PRIVATE plugin agent_part plugin)
 # A thread that is stuck in PMIx outlives the step, so Slurm must not unload its code.
 target_link_options(spank_mpi_diag PRIVATE LINKER:-z,nodelete
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/spank/exports.map)
 install(TARGETS spank_mpi_diag DESTINATION ${CMAKE_INSTALL_LIBDIR}/slurm)
-add_library(allow-ptrace MODULE spank/preload/allow_ptrace.c)
+add_library(allow-ptrace MODULE probe/allow_ptrace.c)
 set_target_properties(allow-ptrace PROPERTIES PREFIX "")
 install(TARGETS allow-ptrace DESTINATION ${libexec})
 
-add_part(daemon FOLDERS daemon EXCEPT daemon/main.c NEEDS common PkgConfig::hwloc
+add_part(daemon FOLDERS daemon EXCEPT daemon/main.c NEEDS lib PkgConfig::hwloc
          PkgConfig::libsystemd)
 add_program(mpi-diagd ${CMAKE_INSTALL_SBINDIR} daemon/main.c daemon)
 
-add_part(hooks FOLDERS prolog EXCEPT prolog/prolog.c prolog/epilog.c prolog/healthcheck.c
-         NEEDS common)
+add_part(hooks FOLDERS prolog EXCEPT prolog/prolog.c prolog/epilog.c prolog/healthcheck.c NEEDS lib)
 foreach(hook prolog epilog healthcheck)
     add_program(${hook} ${libexec} prolog/${hook}.c hooks)
 endforeach()
 
-add_part(cli FOLDERS cli cli/inspect cli/checks cli/ping cli/stacks cli/doctor
-         EXCEPT cli/main.c cli/step_helper.c
-         NEEDS common PkgConfig::libelf)
-add_part(explain FOLDERS cli/explain NEEDS cli PkgConfig::libpcre2-8 PkgConfig::libhs)
-add_program(mpi-diag ${CMAKE_INSTALL_BINDIR} cli/main.c explain)
+add_part(cli FOLDERS cli cli/*
+         EXCEPT cli/main.c cli/ping/fabric_helper.c cli/stacks/stack_helper.c
+         NEEDS lib)
+add_program(mpi-diag ${CMAKE_INSTALL_BINDIR} cli/main.c cli)
+add_program(fabric-probe ${libexec} cli/ping/fabric_helper.c cli lib PkgConfig::libfabric
+            PkgConfig::pmix)
+add_program(stack-helper ${libexec} cli/stacks/stack_helper.c agent_part cli)
+
 install(DIRECTORY conf/rules DESTINATION ${CMAKE_INSTALL_DATADIR}/mpi-diag)
 install(FILES docs/findings.md DESTINATION ${CMAKE_INSTALL_DATADIR}/mpi-diag)
 # The build folder is laid out as an installation, so that `explain` runs from it.
@@ -112,13 +122,6 @@ get_filename_component(data ${PROJECT_BINARY_DIR}/bin/${DATA_FROM_PROGRAM} ABSOL
 file(MAKE_DIRECTORY ${data})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/conf/rules ${data}/rules SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/docs/findings.md ${data}/findings.md SYMBOLIC)
-add_program(step-helper ${libexec} cli/step_helper.c cli)
-add_part(probe FOLDERS cli/ping/probe EXCEPT cli/ping/probe/main.c
-         NEEDS cli PkgConfig::libfabric PkgConfig::pmix)
-add_program(fabric-probe ${libexec} cli/ping/probe/main.c probe)
-add_part(unwinder FOLDERS cli/stacks/helper EXCEPT cli/stacks/helper/main.c
-         NEEDS cli PkgConfig::libdw PkgConfig::zlib stdc++)
-add_program(stack-helper ${libexec} cli/stacks/helper/main.c unwinder)
 
 foreach(sample plugstack.conf slurm.conf)
     configure_file(conf/${sample}.in conf/${sample})

@@ -1,8 +1,8 @@
 /* What the commands of mpi-diag share: their options, their help and their reports. */
 #pragma once
 
-#include "common/config.h"
-#include "common/render.h"
+#include "lib/policy/config.h"
+#include "lib/report/render.h"
 
 enum { EXIT_USAGE = 2 };
 

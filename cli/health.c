@@ -1,14 +1,14 @@
 /* mpi-diag health: judges the fabric from this process, with or without a daemon. */
 #include "cli/health.h"
 #include "cli/command.h"
-#include "common/child.h"
-#include "common/deadline.h"
-#include "common/files.h"
-#include "common/health/history.h"
-#include "common/health/judge.h"
-#include "common/health/ports_report.h"
-#include "common/health/sample.h"
-#include "common/nodes.h"
+#include "lib/health/history.h"
+#include "lib/health/judge.h"
+#include "lib/health/ports_report.h"
+#include "lib/health/sample.h"
+#include "lib/slurm/nodes.h"
+#include "lib/util/child.h"
+#include "lib/util/deadline.h"
+#include "lib/util/files.h"
 
 #include <stdlib.h>
 #include <time.h>

@@ -1,8 +1,8 @@
 /* What `status` shares with `health`. */
 #pragma once
 
-#include "common/fields.h"
-#include "common/paths.h"
+#include "lib/util/fields.h"
+#include "lib/util/paths.h"
 
 /* libfabric sleeps and sets signal handlers when it is loaded, so it has a program of its own. */
 #define FABRIC_PROBE LIBEXEC_DIRECTORY "/fabric-probe"

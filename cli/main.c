@@ -1,6 +1,6 @@
 /* mpi-diag: picks the command. */
 #include "cli/command.h"
-#include "common/paths.h"
+#include "lib/util/paths.h"
 
 static const struct {
     const char *name, *summary;

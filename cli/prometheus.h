@@ -1,7 +1,7 @@
 /* The daemon's status in Prometheus's text format. */
 #pragma once
 
-#include "common/fields.h"
+#include "lib/util/fields.h"
 
 /* `status` is NULL if the daemon did not answer. */
 void prometheus_print(json_object *status);

@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/health.h"
 #include "cli/prometheus.h"
-#include "common/wire.h"
+#include "lib/messages/wire.h"
 
 #include <pwd.h>
 #include <time.h>

@@ -1,12 +1,12 @@
 #include "daemon/contexts.h"
 
-#include "common/deadline.h"
-#include "common/paths.h"
-#include "common/process.h"
-#include "common/slurm_command.h"
 #include "daemon/ledger_file.h"
 #include "daemon/log.h"
 #include "daemon/stored.h"
+#include "lib/slurm/command.h"
+#include "lib/util/deadline.h"
+#include "lib/util/paths.h"
+#include "lib/util/process.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,10 +1,10 @@
 /* The ledger at work: kept in its file, and in step with the driver, the processes and Slurm. */
 #pragma once
 
-#include "common/config.h"
-#include "daemon/errand.h"
+#include "daemon/background_child.h"
 #include "daemon/health.h"
 #include "daemon/ledger.h"
+#include "lib/policy/config.h"
 
 struct contexts {
     const struct config *config;

@@ -1,9 +1,9 @@
 /* All that mpi-diagd knows, and its answers to callers. */
 #pragma once
 
-#include "common/wire.h"
 #include "daemon/contexts.h"
 #include "daemon/health.h"
+#include "lib/messages/wire.h"
 
 struct daemon {
     const char *config_path, *sysfs_option;

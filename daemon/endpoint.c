@@ -1,7 +1,7 @@
 #include "daemon/endpoint.h"
 
-#include "common/paths.h"
 #include "daemon/log.h"
+#include "lib/util/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

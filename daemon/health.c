@@ -1,13 +1,13 @@
 #include "daemon/health.h"
 
-#include "common/deadline.h"
-#include "common/health/history.h"
-#include "common/health/judge.h"
-#include "common/health/ports_report.h"
-#include "common/health/sample.h"
-#include "common/ids.h"
 #include "daemon/log.h"
 #include "daemon/stored.h"
+#include "lib/health/history.h"
+#include "lib/health/judge.h"
+#include "lib/health/ports_report.h"
+#include "lib/health/sample.h"
+#include "lib/report/ids.h"
+#include "lib/util/deadline.h"
 
 #include <stdlib.h>
 #include <time.h>

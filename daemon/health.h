@@ -1,9 +1,9 @@
 /* Samples the fabric in the background, so that callers get the last result at once. */
 #pragma once
 
-#include "common/config.h"
-#include "common/finding.h"
-#include "daemon/errand.h"
+#include "daemon/background_child.h"
+#include "lib/policy/config.h"
+#include "lib/report/finding.h"
 
 struct health {
     const struct config *config;

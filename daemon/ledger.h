@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "common/hfi_claim.h"
-#include "common/hfi_units.h"
+#include "lib/hfi/claim.h"
+#include "lib/hfi/units.h"
 
 #include <sys/types.h>
 

@@ -1,6 +1,6 @@
 #include "daemon/log.h"
 
-#include "common/text.h"
+#include "lib/util/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The daemon's log: lines on standard error, which systemd sends to the journal. */
 #pragma once
 
-#include "common/base.h"
+#include "lib/util/base.h"
 
 #include <syslog.h>
 

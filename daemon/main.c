@@ -1,11 +1,11 @@
 /* mpi-diagd: options, signals and the event loop. */
-#include "common/deadline.h"
-#include "common/paths.h"
-#include "common/server.h"
 #include "daemon/daemon.h"
 #include "daemon/endpoint.h"
 #include "daemon/log.h"
 #include "daemon/topology.h"
+#include "lib/messages/server.h"
+#include "lib/util/deadline.h"
+#include "lib/util/paths.h"
 
 #include <getopt.h>
 #include <signal.h>

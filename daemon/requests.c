@@ -1,8 +1,8 @@
 /* The socket's messages, and who may send each. */
 #include "daemon/daemon.h"
 
-#include "common/deadline.h"
-#include "common/process.h"
+#include "lib/util/deadline.h"
+#include "lib/util/process.h"
 
 /* The driver frees a context a moment after the process that held it has gone. */
 enum { RELEASE_SETTLES_MS = 3000 };

@@ -1,8 +1,8 @@
 /* The answer to `status`. */
 #include "daemon/daemon.h"
 
-#include "common/nodes.h"
-#include "common/paths.h"
+#include "lib/slurm/nodes.h"
+#include "lib/util/paths.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 #include "daemon/stored.h"
 
-#include "common/files.h"
 #include "daemon/log.h"
+#include "lib/util/files.h"
 
 #include <errno.h>
 #include <stdio.h>

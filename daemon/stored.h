@@ -1,7 +1,7 @@
 /* The daemon's state files: JSON, replaced atomically, and never trusted to be whole. */
 #pragma once
 
-#include "common/fields.h"
+#include "lib/util/fields.h"
 
 #include <sys/types.h>
 

@@ -1,10 +1,10 @@
 #include "daemon/topology.h"
 
-#include "common/child.h"
-#include "common/deadline.h"
-#include "common/files.h"
-#include "common/paths.h"
 #include "daemon/log.h"
+#include "lib/util/child.h"
+#include "lib/util/deadline.h"
+#include "lib/util/files.h"
+#include "lib/util/paths.h"
 
 #include <hwloc.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* The node's hardware topology, discovered once and left in TOPOLOGY_FILE for the ranks. */
 #pragma once
 
-#include "common/fields.h"
+#include "lib/util/fields.h"
 
 /* Returns a description for `status`. On failure, a file from an earlier run stays in place. */
 json_object *topology_publish(void);

@@ -1,7 +1,7 @@
 #include "prolog/drain.h"
 
-#include "common/nodes.h"
-#include "common/slurm_command.h"
+#include "lib/slurm/command.h"
+#include "lib/slurm/nodes.h"
 #include "prolog/hook.h"
 
 #include <string.h>

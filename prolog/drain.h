@@ -1,7 +1,7 @@
 /* Draining is the site's choice, and resuming stays with the administrator. */
 #pragma once
 
-#include "common/fields.h"
+#include "lib/util/fields.h"
 
 /* Drains this node if the daemon's reply says so, unless it is out of service for another reason.
  */

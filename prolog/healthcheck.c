@@ -1,5 +1,5 @@
 /* HealthCheckProgram=: has the daemon look at the fabric now, and drains for a confirmed fault. */
-#include "common/deadline.h"
+#include "lib/util/deadline.h"
 #include "prolog/drain.h"
 #include "prolog/hook.h"
 

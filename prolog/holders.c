@@ -1,9 +1,9 @@
 #include "prolog/holders.h"
 
-#include "common/child.h"
-#include "common/deadline.h"
-#include "common/files.h"
-#include "common/process.h"
+#include "lib/util/child.h"
+#include "lib/util/deadline.h"
+#include "lib/util/files.h"
+#include "lib/util/process.h"
 #include "prolog/hook.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "prolog/hook.h"
 
-#include "common/nodes.h"
+#include "lib/slurm/nodes.h"
 
 #include <errno.h>
 #include <stdio.h>

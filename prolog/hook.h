@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "common/wire.h"
+#include "lib/messages/wire.h"
 
 /* One line, to standard error and to syslog, as Slurm keeps no hook's output. */
 void hook_say(const char *format, ...) PRINTF_LIKE(1);

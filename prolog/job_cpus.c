@@ -1,6 +1,6 @@
 #include "prolog/job_cpus.h"
 
-#include "common/nodes.h"
+#include "lib/slurm/nodes.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* SPANK's entry points. On a node they always return 0, as a failure there can drain it. */
-#include "spank/step.h"
-#include "spank/submit.h"
+#include "spank/srun/submit.h"
+#include "spank/stepd/step.h"
 
 SPANK_PLUGIN(mpi_diag, 1)
 

@@ -8,7 +8,7 @@ target_link_libraries(hfi-sim PRIVATE ${CMAKE_DL_LIBS})
 
 file(GLOB units CONFIGURE_DEPENDS unit/*.c)
 add_executable(unit-tests ${units})
-target_link_libraries(unit-tests PRIVATE explain unwinder plugin daemon hooks PkgConfig::cmocka)
+target_link_libraries(unit-tests PRIVATE cli plugin daemon hooks PkgConfig::cmocka)
 target_compile_definitions(unit-tests PRIVATE SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
 sanitize(unit-tests)
 
@@ -17,7 +17,7 @@ target_link_libraries(micro-benchmarks PRIVATE plugin PkgConfig::hwloc)
 
 # Only clang can link it; see tests/fuzz/run.
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/targets.c)
-target_link_libraries(fuzzer PRIVATE explain plugin daemon hooks -fsanitize=fuzzer)
+target_link_libraries(fuzzer PRIVATE cli plugin daemon hooks -fsanitize=fuzzer)
 target_compile_definitions(fuzzer PRIVATE SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
 sanitize(fuzzer)
 

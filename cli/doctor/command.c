@@ -1,10 +1,10 @@
 /* mpi-diag doctor: whether mpi-diag is set up rightly, here or on each node of a step. */
 #include "cli/command.h"
 #include "cli/doctor/examine.h"
-#include "cli/fan_out.h"
-#include "common/health/judge.h"
-#include "common/ids.h"
-#include "common/nodes.h"
+#include "lib/health/judge.h"
+#include "lib/report/ids.h"
+#include "lib/slurm/fan_out.h"
+#include "lib/slurm/nodes.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,11 @@
 #include "cli/doctor/examine.h"
 
-#include "common/deadline.h"
-#include "common/files.h"
-#include "common/ids.h"
-#include "common/paths.h"
-#include "common/slurm_command.h"
-#include "common/wire.h"
+#include "lib/messages/wire.h"
+#include "lib/report/ids.h"
+#include "lib/slurm/command.h"
+#include "lib/util/deadline.h"
+#include "lib/util/files.h"
+#include "lib/util/paths.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "common/config.h"
-#include "common/finding.h"
+#include "lib/policy/config.h"
+#include "lib/report/finding.h"
 
 struct examination {
     struct config config;

@@ -1,9 +1,9 @@
 /* Whether slurm.conf runs the hooks, itself or through a script of the site's. They are optional.
  */
 #include "cli/doctor/examine.h"
-#include "common/files.h"
-#include "common/ids.h"
-#include "common/paths.h"
+#include "lib/report/ids.h"
+#include "lib/util/files.h"
+#include "lib/util/paths.h"
 
 #include <errno.h>
 #include <stdlib.h>

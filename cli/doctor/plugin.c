@@ -1,10 +1,10 @@
 /* Whether Slurm loads mpi-diag's plugin, and its own for PMIx. */
 #include "cli/doctor/examine.h"
-#include "cli/inspect/linkage.h"
-#include "common/files.h"
-#include "common/ids.h"
-#include "common/paths.h"
-#include "common/slurm_command.h"
+#include "lib/program/linkage.h"
+#include "lib/report/ids.h"
+#include "lib/slurm/command.h"
+#include "lib/util/files.h"
+#include "lib/util/paths.h"
 
 #include <libgen.h>
 #include <stdlib.h>

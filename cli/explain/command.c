@@ -2,9 +2,9 @@
 #include "cli/command.h"
 #include "cli/explain/library.h"
 #include "cli/explain/report.h"
-#include "cli/explain/scanner.h"
-#include "common/deadline.h"
-#include "common/files.h"
+#include "lib/logs/scanner.h"
+#include "lib/util/deadline.h"
+#include "lib/util/files.h"
 
 #include <ctype.h>
 #include <fcntl.h>

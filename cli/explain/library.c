@@ -1,8 +1,8 @@
 #include "cli/explain/library.h"
 
 #include "cli/command.h"
-#include "common/files.h"
-#include "common/paths.h"
+#include "lib/util/files.h"
+#include "lib/util/paths.h"
 
 #include <libgen.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The data that `explain` is installed with, and what a site or a user has added. */
 #pragma once
 
-#include "cli/explain/rules.h"
+#include "lib/logs/rules.h"
 
 /* Loads the product's rules, the site's and the user's. A broken file of the latter is skipped. */
 void library_load_rules(struct rules *rules);

@@ -1,9 +1,9 @@
 /* The result of `explain`, as one screen of text or as JSON. */
 #pragma once
 
-#include "cli/explain/job.h"
-#include "cli/explain/oddities.h"
-#include "cli/explain/ranking.h"
+#include "lib/logs/ranking.h"
+#include "lib/logs/unknown_errors.h"
+#include "lib/slurm/job.h"
 
 struct explanation {
     struct ranking ranking;

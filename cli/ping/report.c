@@ -1,8 +1,8 @@
 /* The survey as text with a heat map, or as JSON. */
-#include "cli/ping/survey.h"
+#include "lib/ping/survey.h"
 
 #include "cli/command.h"
-#include "common/health/judge.h"
+#include "lib/health/judge.h"
 
 #include <unistd.h>
 

@@ -1,9 +1,9 @@
 /* mpi-diag stacks: where every rank of a running job is. */
 #include "cli/command.h"
 #include "cli/stacks/dot.h"
-#include "cli/stacks/survey.h"
-#include "common/ids.h"
-#include "common/stacks/hang.h"
+#include "lib/hangs/hang.h"
+#include "lib/report/ids.h"
+#include "lib/stacks/job_snapshots.h"
 
 #include <string.h>
 

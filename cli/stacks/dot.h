@@ -1,6 +1,6 @@
 /* The merged call tree, for Graphviz. */
 #pragma once
 
-#include "common/stacks/groups.h"
+#include "lib/stacks/groups.h"
 
 void dot_print(const struct stack_groups *groups);

@@ -1,9 +1,9 @@
 /* The measurements that need the product's own functions. Each prints one number. */
-#include "common/deadline.h"
-#include "common/paths.h"
-#include "common/stacks/groups.h"
-#include "common/wire.h"
-#include "spank/step_report.h"
+#include "lib/delivery/step_report.h"
+#include "lib/messages/wire.h"
+#include "lib/stacks/groups.h"
+#include "lib/util/deadline.h"
+#include "lib/util/paths.h"
 
 #include <hwloc.h>
 #include <pthread.h>

@@ -1,4 +1,5 @@
-/* For measuring the race of a pause: computes for 0.5 s, reads a large block, and so on for ever. */
+/* For measuring the race of a pause: computes for 0.5 s, reads a large block, and so on for ever.
+ */
 #include <fcntl.h>
 #include <mpi.h>
 #include <stdio.h>

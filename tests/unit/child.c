@@ -1,6 +1,6 @@
 /* Child processes, in a host program that may reap them itself. */
-#include "common/child.h"
-#include "common/deadline.h"
+#include "lib/util/child.h"
+#include "lib/util/deadline.h"
 #include "tests/unit/unit.h"
 
 #include <signal.h>

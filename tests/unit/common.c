@@ -1,6 +1,6 @@
 /* Node and rank sets, text, and findings. */
-#include "common/nodes.h"
-#include "common/render.h"
+#include "lib/report/render.h"
+#include "lib/slurm/nodes.h"
 #include "tests/unit/unit.h"
 
 TEST(node_lists_fold_and_expand)

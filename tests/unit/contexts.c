@@ -1,6 +1,6 @@
 /* PSM2's arithmetic as it was seen on the simulated driver, and the decision that rests on it. */
-#include "spank/hfi_decision.h"
-#include "spank/psm2.h"
+#include "lib/hfi/decision.h"
+#include "lib/hfi/psm2.h"
 #include "tests/unit/unit.h"
 
 #define CAP "PSM2_MAX_CONTEXTS_PER_JOB="

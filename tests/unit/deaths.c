@@ -1,5 +1,5 @@
-#include "spank/deaths.h"
-#include "common/memory_cgroup.h"
+#include "lib/verdict/deaths.h"
+#include "lib/util/memory_cgroup.h"
 #include "tests/unit/unit.h"
 
 #define CRASH(more) "'first':{'rank':5,'signal':11},'crash':{'rank':5,'signal':11" more "}"

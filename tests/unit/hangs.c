@@ -1,6 +1,6 @@
-#include "cli/stacks/helper/names.h"
-#include "common/stacks/hang.h"
-#include "spank/vigil.h"
+#include "lib/hangs/hang.h"
+#include "lib/hangs/step_progress.h"
+#include "lib/stacks/names.h"
 #include "tests/unit/unit.h"
 
 TEST(only_ranks_that_all_wait_inside_mpi_are_hung)

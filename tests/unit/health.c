@@ -1,5 +1,5 @@
-#include "common/health/history.h"
-#include "common/health/judge.h"
+#include "lib/health/history.h"
+#include "lib/health/judge.h"
 #include "tests/unit/unit.h"
 
 #define IB "'class':'infiniband','kind':'InfiniBand','complete':'yes',"

@@ -1,4 +1,4 @@
-#include "spank/hostid.h"
+#include "spank/stepd/hostid.h"
 #include "tests/unit/unit.h"
 
 #include <arpa/inet.h>

@@ -1,6 +1,6 @@
 /* Runs the unit tests, each in a scratch folder of its own. */
-#include "common/files.h"
-#include "common/plan.h"
+#include "lib/policy/plan.h"
+#include "lib/util/files.h"
 #include "tests/unit/unit.h"
 
 #include <ftw.h>

@@ -1,12 +1,12 @@
 /* What people type: the configuration, option words, memory kinds and MCA files. */
-#include "cli/inspect/mca.h"
-#include "common/config.h"
-#include "common/ids.h"
-#include "common/memory_kinds.h"
-#include "common/policy.h"
-#include "common/time_limit.h"
+#include "lib/delivery/report_file.h"
+#include "lib/policy/config.h"
+#include "lib/policy/memory_kinds.h"
+#include "lib/policy/policy.h"
+#include "lib/program/mca.h"
+#include "lib/report/ids.h"
+#include "lib/slurm/time_limit.h"
 #include "prolog/job_cpus.h"
-#include "spank/report_file.h"
 #include "tests/unit/unit.h"
 
 #include <unistd.h>

@@ -1,5 +1,5 @@
-#include "cli/ping/survey.h"
-#include "common/nodes.h"
+#include "lib/ping/survey.h"
+#include "lib/slurm/nodes.h"
 #include "tests/unit/unit.h"
 
 TEST(all_pairs_meet_exactly_once)

@@ -1,8 +1,8 @@
 /* The rules of `explain`, and the search that applies them. */
-#include "cli/explain/ranking.h"
-#include "cli/explain/scanner.h"
-#include "common/files.h"
-#include "common/nodes.h"
+#include "lib/logs/ranking.h"
+#include "lib/logs/scanner.h"
+#include "lib/slurm/nodes.h"
+#include "lib/util/files.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>

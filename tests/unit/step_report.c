@@ -1,4 +1,4 @@
-#include "spank/step_report.h"
+#include "lib/delivery/step_report.h"
 #include "tests/unit/unit.h"
 
 TEST(the_reports_of_10000_nodes_fit_one_screen_and_name_the_odd_node)

@@ -1,7 +1,7 @@
 /* TEST(name) { ... } defines a cmocka test, which main runs. */
 #pragma once
 
-#include "common/finding.h"
+#include "lib/report/finding.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

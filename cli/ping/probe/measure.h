@@ -1,9 +1,0 @@
-/* One pair's round: the leader sends, and the follower echoes. */
-#pragma once
-
-#include "cli/ping/probe/endpoint.h"
-#include "cli/ping/survey.h"
-
-/* `wait_ms` bounds each single wait. */
-struct survey_pair measure_as_leader(struct endpoint *endpoint, int round, int wait_ms);
-void measure_as_follower(struct endpoint *endpoint, int round, int wait_ms);

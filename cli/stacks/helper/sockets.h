@@ -1,7 +1,0 @@
-/* How many bytes each TCP socket of this node has moved, as the kernel tells anyone. */
-#pragma once
-
-#include "common/fields.h"
-
-/* By inode number. NULL if the kernel does not tell. */
-json_object *sockets_bytes(void);

@@ -1,7 +1,0 @@
-/* A judged sample in its public form. */
-#pragma once
-
-#include "common/fields.h"
-
-/* Adds "ports": a list of {name, kind, link, rate, counters}. */
-void put_ports(json_object *report, json_object *sample);

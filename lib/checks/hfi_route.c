@@ -1,0 +1,85 @@
+/* Tells the plugin how the program would reach an Omni-Path adapter, so that it can count. */
+#include "lib/checks/check.h"
+
+#include <string.h>
+
+static bool will_open_adapter(const struct situation *here)
+{
+    const char *devices = variable(here, "PSM2_DEVICES");
+    return here->facts->nodes > 1 || (devices && strcasestr(devices, "hfi"));
+}
+
+static bool chose_opx(const struct situation *here)
+{
+    const char *provider = variable(here, "FI_PROVIDER");
+    return mca_list_is_choice(provider) && mca_list_allows(provider, "opx");
+}
+
+static enum hfi_route libfabric_route(const struct situation *here)
+{
+    if (chose_opx(here))
+        return ROUTE_UNKNOWN;
+    return mca_list_allows(variable(here, "FI_PROVIDER"), "psm2") ? ROUTE_LIBFABRIC : ROUTE_NONE;
+}
+
+static enum hfi_route open_mpi_route(const struct situation *here)
+{
+    const struct mpi *mpi = here->mpi;
+    bool has_cm = open_mpi_can_use(mpi, here->environment, "pml", "cm");
+    /* On one node, mtl/psm2 keeps to shared memory. */
+    if (has_cm && open_mpi_can_use(mpi, here->environment, "mtl", "psm2"))
+        return will_open_adapter(here) ? ROUTE_PSM2 : ROUTE_NONE;
+    if (!mpi_uses(mpi, here->environment, "ofi"))
+        return ROUTE_NONE;
+    /* Sharing takes PSM2_MULTI_EP=0, under which Open MPI 5 aborts in MPI_Init. */
+    enum hfi_route route = libfabric_route(here);
+    return route == ROUTE_LIBFABRIC && mpi->major >= 5 ? ROUTE_UNKNOWN : route;
+}
+
+static enum hfi_route route_of(const struct situation *here)
+{
+    const struct mpi *mpi = here->mpi;
+    if (here->facts->is_batch || here->program->is_launcher)
+        return ROUTE_LAUNCHER;
+    if (!mpi)
+        return ROUTE_HIDDEN;
+    if (mpi->family == FAMILY_OPEN_MPI)
+        return open_mpi_route(here);
+    if (mpi_uses(mpi, here->environment, "ofi"))
+        return libfabric_route(here);
+    if (mpi_uses(mpi, here->environment, "psm2"))
+        return will_open_adapter(here) ? ROUTE_PSM2 : ROUTE_NONE;
+    return mpi->device ? ROUTE_NONE : ROUTE_UNKNOWN;
+}
+
+/* btl/ofi opens a second context in every rank, and turns sharing off for the first. */
+static void judge_btl(struct situation *here, struct hfi_use use)
+{
+    const struct mpi *mpi = program_open_mpi(here->program, here->environment);
+    AUTO_MCA struct mca_setting btl =
+        mca_lookup(mpi ? mpi->parameter_directory : NULL, here->environment, "btl");
+    AUTO_FREE char *remedy = NULL;
+    bool opens_second = mpi ? open_mpi_can_use(mpi, here->environment, "btl", "ofi") &&
+                                  open_mpi_can_use(mpi, here->environment, "pml", "cm")
+                            : !here->mpi && mca_list_allows(btl.value, "ofi");
+    if (opens_second && libfabric_route(here) != ROUTE_NONE) {
+        if (mca_list_is_choice(btl.value) || btl.source == MCA_OVERRIDE ||
+            field(here->program->line.assignments, "OMPI_MCA_btl"))
+            use.btl_choice = here->mpi ? btl.place : NULL;
+        else
+            use.btl_remedy = remedy = mca_list_excluding(btl.value, here->facts->exclude_btl);
+    }
+    put_hfi_use(here->answer, use);
+}
+
+void check_hfi_route(struct situation *here)
+{
+    if (!here->facts->exclude_btl)
+        return;
+    struct hfi_use use = {.route = route_of(here)};
+    const struct mpi *mpi = here->mpi;
+    use.certain = mpi && mpi->family == FAMILY_OPEN_MPI && use.route == ROUTE_PSM2;
+    if (use.route == ROUTE_UNKNOWN)
+        use.who = mpi && !chose_opx(here) ? mpi->title : "libfabric's opx provider";
+    judge_btl(here, use);
+}

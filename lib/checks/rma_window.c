@@ -1,0 +1,98 @@
+/* Open MPI 4 is left with no one-sided component that works between nodes. */
+#include "lib/checks/check.h"
+
+#include <string.h>
+
+static bool can_use(const struct situation *here, const struct mpi *mpi, const char *framework,
+                    const char *component)
+{
+    return open_mpi_can_use(mpi, here->environment, framework, component);
+}
+
+/* osc/rdma cannot use TCP before version 5. btl/ofi does not count where mpi-diag excludes it. */
+static bool has_transport(const struct situation *here, const struct mpi *mpi)
+{
+    bool has_rdma_btl =
+        can_use(here, mpi, "btl", "openib") || can_use(here, mpi, "btl", "uct") ||
+        (can_use(here, mpi, "btl", "ofi") && !field_hfi_use(here->answer).btl_remedy);
+    return can_use(here, mpi, "osc", "pt2pt") || can_use(here, mpi, "osc", "ucx") ||
+           can_use(here, mpi, "osc", "portals4") || can_use(here, mpi, "btl", "ugni") ||
+           (can_use(here, mpi, "osc", "rdma") && has_rdma_btl && node_has_fabric(here));
+}
+
+static bool makes_windows(const struct program *program)
+{
+    return program_calls_mpi(program, "win_allocate") || program_calls_mpi(program, "win_create") ||
+           program_calls_mpi(program, "win_create_dynamic");
+}
+
+/* pt2pt is the faster over TCP, but refuses MPI_THREAD_MULTIPLE. */
+static const char *component_for(const struct situation *here, const struct mpi *mpi)
+{
+    bool may_use_threads = !here->mpi || program_calls_mpi(here->program, "init_thread");
+    bool has_pt2pt = open_mpi_has(mpi, "osc", "pt2pt");
+    if (open_mpi_has(mpi, "osc", "ucx") && (may_use_threads || !has_pt2pt))
+        return "ucx";
+    return has_pt2pt ? "pt2pt" : NULL;
+}
+
+/* A hidden program may bring another Open MPI, in which only the other component works. */
+static char *list_for(const struct situation *here, const struct mpi *mpi, const char *list)
+{
+    AUTO_FREE char *cured = mca_list_allowing(list, component_for(here, mpi));
+    if (here->mpi || mca_list_is_choice(list))
+        return text_copy(cured);
+    return mca_list_allowing(cured, "pt2pt");
+}
+
+static void report_precaution(struct situation *here, const struct mpi *mpi,
+                              const struct mca_setting *osc, const char *value)
+{
+    if (!text_equal(variable(here, "OMPI_MCA_osc"), value) || !open_mpi_has(mpi, "osc", "ucx") ||
+        !mca_list_allows(value, "ucx"))
+        return;
+    struct finding *finding = finding_add(
+        &here->plan->findings, ID_RMA_WINDOW, SEVERITY_INFO,
+        "the program cannot be seen, so every one-sided transport that it may need is allowed; "
+        "Open MPI may choose ucx, which %s excludes and which can be very slow",
+        osc->place);
+    finding_evidence(finding, "osc = %s", osc->value);
+    finding_remedy(finding, "Unless the program needs MPI_THREAD_MULTIPLE, set OMPI_MCA_osc=^ucx");
+}
+
+void check_rma_window(struct situation *here)
+{
+    if (here->facts->nodes < 2)
+        return;
+    const struct mpi *mpi = program_open_mpi(here->program, here->environment);
+    if (!mpi || mpi->major >= 5 || has_transport(here, mpi) || !component_for(here, mpi) ||
+        (here->mpi && !makes_windows(here->program)))
+        return;
+    AUTO_MCA struct mca_setting osc =
+        mca_lookup(mpi->parameter_directory, here->environment, "osc");
+    AUTO_FREE char *value = list_for(here, mpi, osc.value);
+    /* A list of the only components allowed would break an Open MPI that lacks one of them. */
+    if (osc.source == MCA_SITE && (here->mpi || !mca_list_is_choice(value)))
+        plan_set(here->plan, ID_RMA_WINDOW, "OMPI_MCA_osc", value);
+    if (!here->mpi && osc.source == MCA_SITE) {
+        report_precaution(here, mpi, &osc, value);
+        return;
+    }
+
+    AUTO_FREE char *cause =
+        text_format("%s leaves Open MPI no one-sided transport between nodes", osc.place);
+    AUTO_FREE char *setting = text_format("OMPI_MCA_osc=%s", value);
+    struct finding *finding = osc.source == MCA_SITE
+                                  ? plan_report_cure(here->plan, ID_RMA_WINDOW, cause, setting)
+                                  : finding_add(&here->plan->findings, ID_RMA_WINDOW,
+                                                here->mpi ? SEVERITY_WARNING : SEVERITY_INFO,
+                                                "%s, so making a window will fail", cause);
+    finding_evidence(finding, "osc = %s", osc.value);
+    if (osc.source == MCA_OVERRIDE)
+        finding_remedy(finding,
+                       "No setting of yours can override that file; an administrator must "
+                       "change the line to: osc = %s",
+                       value);
+    else if (osc.source == MCA_USER)
+        finding_remedy(finding, "Drop that setting, or use %s", setting);
+}

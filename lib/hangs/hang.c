@@ -1,0 +1,148 @@
+#include "lib/hangs/hang.h"
+
+#include "lib/report/ids.h"
+
+#define KEY_REMEDY                                                                                 \
+    "For MPICH 4.2.0 and 4.2.1, run with --mpi-diag and leave PMIX_MCA_gds unset; or use MPICH "   \
+    "4.2.3"
+
+struct census {
+    uint64_t inside, starting, asking, polling, external, outside, unread, exited;
+    const char *trouble;
+};
+
+static bool waits_for_key(const struct stack_group *group)
+{
+    return text_equal(field_text(group->place, "call"), "PMIx_Get") ||
+           text_equal(field_text(group->place, "waits"), "PMIx_Get");
+}
+
+static struct census take_census(const struct stack_groups *groups)
+{
+    struct census census = {0};
+    EACH_IN (group, groups) {
+        const char *call = field_text(group->place, "call");
+        uint64_t size = ranges_size(&group->ranks);
+        if (field_text(group->place, "trouble")) {
+            census.trouble = field_text(group->place, "trouble");
+            census.unread += size;
+        } else if (!call) {
+            *(field_flag(group->place, "exited") ? &census.exited : &census.outside) += size;
+        } else {
+            census.inside += size;
+        }
+        if (list_has("MPI_Init,MPI_Init_thread,PMIx_Fence", call))
+            census.starting += size;
+        if (waits_for_key(group))
+            census.asking += size;
+        if (text_starts(call, "MPI_File_") || text_starts(call, "MPI_Comm_spawn") ||
+            list_has("MPI_Comm_accept,MPI_Comm_connect,MPI_Comm_join,MPI_Lookup_name", call))
+            census.external += size;
+        if (text_starts(call, "MPI_Test") || text_starts(call, "MPI_I") ||
+            list_has("MPI_Wtime,MPI_Pack,MPI_Unpack,MPI_Reduce_local,MPI_Put,MPI_Get", call))
+            census.polling += text_starts(call, "MPI_Init") ? 0 : size;
+    }
+    return census;
+}
+
+static void take_place(struct finding *finding, const struct stack_group *group)
+{
+    EACH_STRING (node, &group->nodes)
+        strings_add(&finding->nodes, *node);
+}
+
+void finding_show_groups(struct finding *finding, const struct stack_groups *groups)
+{
+    AUTO_STRINGS struct strings table = groups_table(groups, EVIDENCE_LIMIT, 1);
+    bool placed = finding->nodes.count > 0;
+    finding->has_table = true;
+    EACH_STRING (line, &table)
+        finding_evidence(finding, "%s", *line);
+    EACH_IN (group, groups) {
+        if (!placed)
+            take_place(finding, group);
+        if (group->awaited)
+            ranges_merge(&finding->ranks, &group->ranks);
+    }
+}
+
+/* Ranks that have yet to call MPI_Init may only be slow; those that exited never will. */
+static struct finding *report_fence(const struct stack_groups *groups, struct census census,
+                                    int seconds, struct findings *findings)
+{
+    struct finding *finding = finding_add(
+        findings, ID_FENCE_TIMEOUT, census.exited ? SEVERITY_ERROR : SEVERITY_WARNING,
+        "ranks here have not entered MPI_Init, where the others have waited for %d s", seconds);
+    finding_remedy(finding, "See what keeps them: a slow file system, a script, or an early exit");
+    EACH_IN (group, groups)
+        if (!field(group->place, "call") && !field(group->place, "trouble"))
+            take_place(finding, group);
+    return finding;
+}
+
+static const char *doubt_in(struct census census)
+{
+    if (census.unread)
+        return "some ranks cannot be found or read";
+    if (census.external)
+        return "some ranks wait for a file system or for another program";
+    if (census.polling)
+        return "some ranks are in calls that do not wait";
+    return census.inside + census.exited < 2 ? "a lone rank sends nothing that could be seen"
+                                             : NULL;
+}
+
+void hang_judge(const struct stack_groups *groups, int seconds, const char *doubt,
+                struct findings *findings)
+{
+    struct census census = take_census(groups);
+    struct finding *finding = NULL;
+    doubt = doubt ? doubt : doubt_in(census);
+    if (!census.inside) {
+        if (census.unread && !census.outside)
+            finding_add(findings, ID_STACKS_UNREAD, SEVERITY_WARNING,
+                        "the ranks cannot be watched: %s", census.trouble);
+    } else if (census.starting == census.inside && !census.asking &&
+               (census.outside || census.exited)) {
+        finding = report_fence(groups, census, seconds, findings);
+    } else if (census.outside) {
+        return;
+    } else if (census.asking) {
+        finding =
+            finding_add(findings, ID_PMI_KEY_HANG, doubt ? SEVERITY_WARNING : SEVERITY_ERROR,
+                        "ranks have waited %d s for a PMIx key that nobody publishes", seconds);
+        finding_remedy(finding, KEY_REMEDY);
+    } else if (doubt) {
+        finding = finding_add(findings, ID_POSSIBLE_HANG, SEVERITY_WARNING,
+                              "no progress seen for %d s, but %s", seconds, doubt);
+    } else {
+        finding = finding_add(findings, ID_HANG, SEVERITY_ERROR, "no progress for %d s", seconds);
+    }
+    if (finding)
+        finding_show_groups(finding, groups);
+}
+
+void hang_suspect(const struct stack_groups *groups, struct findings *findings)
+{
+    struct finding *finding = NULL;
+    EACH_IN (group, groups) {
+        if (!waits_for_key(group) || field(group->place, "thread"))
+            continue;
+        if (!finding)
+            finding = finding_add(findings, ID_PMI_KEY_HANG, SEVERITY_WARNING,
+                                  "ranks are waiting for a PMIx key; if they stay there, nobody "
+                                  "publishes it");
+        finding_remedy(finding, KEY_REMEDY);
+        take_place(finding, group);
+    }
+}
+
+bool hang_is_news(struct strings *reported, const struct findings *found)
+{
+    AUTO_FREE char *kind =
+        found->count ? text_format("%s %d", found->items->id, found->items->severity) : NULL;
+    if (!kind || strings_contain(reported, kind))
+        return false;
+    strings_add(reported, kind);
+    return true;
+}

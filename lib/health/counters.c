@@ -1,0 +1,28 @@
+#include "lib/health/counters.h"
+
+const struct counter counters[] = {
+    {"infiniband", "counters/link_downed", 255, 1, true},
+    {"infiniband", "counters/link_error_recovery", 255, 10, false},
+    {"infiniband", "counters/symbol_error", 65535, 10, false},
+    {"infiniband", "counters/port_rcv_errors", 65535, 10, false},
+    {"infiniband", "counters/local_link_integrity_errors", 15, 10, false},
+    {"infiniband", "counters/excessive_buffer_overrun_errors", 15, 10, false},
+    {"infiniband", "hw_counters/link_downed", 0, 1, true},
+    {"infiniband", "hw_counters/local_ack_timeout_err", 0, 100, false},
+    {"infiniband", "hw_counters/packet_seq_err", 0, 1000, false},
+    {"infiniband", "hw_counters/retry_exceeded_err", 0, 10, false},
+    {"infiniband", "hw_counters/rx_drops", 0, 1000, false},
+    {"infiniband", "hw_counters/rdma_read_wr_err", 0, 10, false},
+    {"infiniband", "../../hw_counters/cmds_err", 0, 10, false},
+    {"infiniband", "../../hw_counters/no_completion_cmds", 0, 1, false},
+    {"infiniband", "../../hw_counters/DcUnctblErr", 0, 2, false},
+    {"infiniband", "../../hw_counters/DcFmCfgErr", 0, 2, false},
+    {"cxi", NEWEST_RESTART, 0, 1, true},
+    {"cxi", "telemetry/hni_pcs_uncorrected_cw", 0, 100, false},
+    {"cxi", "properties/pcie_uncorr_err", 0, 1, false},
+    {"net", "carrier_changes", 0, 2, true},
+    {"net", "statistics/rx_crc_errors", 0, 10, false},
+    {"net", "statistics/rx_errors", 0, 100, false},
+    {"net", "statistics/tx_errors", 0, 100, false},
+    {0},
+};

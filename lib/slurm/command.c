@@ -1,0 +1,52 @@
+#include "lib/slurm/command.h"
+
+#include "lib/util/deadline.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+void slurm_command_prepare(struct slurm_command *command, const char *bin_directory,
+                           const char *slurm_conf, const char *const *argv)
+{
+    *command = (struct slurm_command){.program = text_format("%s/%s", bin_directory, argv[0])};
+    command->argv[0] = command->program;
+    for (size_t i = 1; argv[i] && i < SLURM_ARGUMENTS_LIMIT; i++)
+        command->argv[i] = argv[i];
+    if (!text_empty(slurm_conf))
+        command->conf_setting = text_format("SLURM_CONF=%s", slurm_conf);
+    if (getenv("SLURM_CONF_SERVER"))
+        command->server_setting = text_format("SLURM_CONF_SERVER=%s", getenv("SLURM_CONF_SERVER"));
+    const char **setting = command->environment;
+    *setting++ = "MPI_DIAG=off";
+    if (command->conf_setting)
+        *setting++ = command->conf_setting;
+    *setting = command->server_setting;
+    command->work = (struct child_work){.argv = command->argv, .environment = command->environment};
+}
+
+void slurm_command_clear(struct slurm_command *command)
+{
+    free(command->program);
+    free(command->conf_setting);
+    free(command->server_setting);
+}
+
+char *slurm_command_run(const char *bin_directory, const char *const *argv, int limit_ms)
+{
+    CLEANUP(slurm_command_clear) struct slurm_command command;
+    slurm_command_prepare(&command, bin_directory, getenv("SLURM_CONF"), argv);
+    char *output = NULL;
+    if (child_run(&command.work, deadline_in(limit_ms), &output) != CHILD_SUCCEEDED)
+        text_replace(&output, NULL);
+    return output;
+}
+
+char *scontrol_value(const char *output, const char *key)
+{
+    size_t length = strlen(key);
+    for (const char *at = output; at && (at = strstr(at, key)); at += length)
+        if ((at == output || isspace((unsigned char)at[-1])) && at[length] == '=')
+            return text_format("%.*s", (int)strcspn(at + length + 1, " \n"), at + length + 1);
+    return NULL;
+}

@@ -1,0 +1,24 @@
+/* Slurm's own commands stand in for libslurm, whose interface changes with every release. */
+#pragma once
+
+#include "lib/util/child.h"
+#include "lib/util/text.h"
+
+enum { SLURM_ARGUMENTS_LIMIT = 32 };
+
+/* Holds what `work` points to. No shell is involved, so arguments stay text. */
+struct slurm_command {
+    char *program, *conf_setting, *server_setting;
+    const char *argv[SLURM_ARGUMENTS_LIMIT + 1], *environment[4];
+    struct child_work work;
+};
+
+/* `argv` starts with the command's bare name. `slurm_conf` may be NULL, for Slurm's default. */
+void slurm_command_prepare(struct slurm_command *command, const char *bin_directory,
+                           const char *slurm_conf, const char *const *argv);
+void slurm_command_clear(struct slurm_command *command);
+/* The command's output, or NULL if it failed or took too long. It inherits only where slurm.conf
+ * is. */
+char *slurm_command_run(const char *bin_directory, const char *const *argv, int limit_ms);
+/* The value of Key=value in what `scontrol show` prints, up to the next space; or NULL. */
+char *scontrol_value(const char *output, const char *key);

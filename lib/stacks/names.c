@@ -1,0 +1,112 @@
+#include "lib/stacks/names.h"
+
+#include <ctype.h>
+#include <string.h>
+
+char *demangle(const char *name, char *room, size_t *size, int *status) __asm__("__cxa_demangle");
+
+static char *fortran_name(const char *name, const char *source)
+{
+    const char *gnu = text_starts(name, "__") ? strstr(name, "_MOD_") : NULL;
+    const char *intel = text_ends(name, "_") ? strstr(name, "_mp_") : NULL;
+    const char *suffix = source ? strrchr(source, '.') : NULL;
+    if (gnu && gnu > name + 2)
+        return text_format("%.*s::%s", (int)(gnu - name - 2), name + 2, gnu + 5);
+    if (intel && intel[4])
+        return text_format("%.*s::%.*s", (int)(intel - name), name, (int)strlen(intel + 5),
+                           intel + 4);
+    if (text_equal(name, "MAIN__"))
+        return text_copy("MAIN");
+    bool decorated = suffix && tolower((unsigned char)suffix[1]) == 'f' && text_ends(name, "_");
+    return text_format("%.*s", (int)strlen(name) - decorated, name);
+}
+
+char *name_for_people(const char *symbol, const char *source)
+{
+    if (!symbol)
+        return NULL;
+    /* Behind these stand a symbol's version, or the compiler's mark on a copy of a function. */
+    AUTO_FREE char *bare = text_format("%.*s", (int)strcspn(symbol, "@."), symbol);
+    AUTO_FREE char *name = text_starts(bare, "_Z") ? demangle(bare, NULL, NULL, &(int){0}) : NULL;
+    if (!name)
+        name = fortran_name(bare, source);
+    return text_printable(name);
+}
+
+char *name_of_mpi_call(const char *function)
+{
+    static const char *const suffixes[] = {"_", "_", "_f08ts", "_f08", "_f"};
+    bool is_binding = text_starts(function, "ompi_") && text_ends(function, "_f");
+    if (!function)
+        return NULL;
+    const char *rest = function + (is_binding || tolower((unsigned char)*function) == 'p');
+    if (strncasecmp(rest, "mpi_", 4) != 0 || !isalpha((unsigned char)rest[4]))
+        return NULL;
+    char *name = text_format("MPI_%s", rest + 4);
+    for (char *at = name + 4; *at; at++)
+        *at = (char)(at == name + 4 ? toupper : tolower)((unsigned char)*at);
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+        if (text_ends(name, suffixes[i]))
+            name[strlen(name) - strlen(suffixes[i])] = '\0';
+    return name;
+}
+
+/* A program's own function may be called mpi_something, but not PMPI_something. */
+char *frame_mpi_call(const struct frame *frame)
+{
+    return frame->in_mpi || text_starts(frame->function, "PMPI_")
+               ? name_of_mpi_call(frame->function)
+               : NULL;
+}
+
+static bool is_start_up(const struct frame *frame)
+{
+    return text_starts(frame->module, "libc.") || text_starts(frame->module, "libpthread") ||
+           text_starts(frame->function, "__libc_start") || text_equal(frame->function, "_start");
+}
+
+/* Returns where the program's own frames begin. */
+static size_t put_call(json_object *place, const struct stack *stack)
+{
+    size_t first_own = 0;
+    const char *pmix_call = NULL;
+    size_t after_pmix = 0;
+    for (size_t i = 0; i < stack->count; i++) {
+        const struct frame *frame = stack->items[i];
+        AUTO_FREE char *call = frame_mpi_call(frame);
+        put_text(place, "call", call);
+        if (call || frame->in_mpi)
+            first_own = i + 1;
+        if (list_has("PMIx_Get,PMIx_Fence", frame->function)) {
+            pmix_call = frame->function;
+            after_pmix = i + 1;
+        }
+    }
+    if (first_own && !field(place, "call"))
+        put_text(place, "call", "inside MPI");
+    put_text(place, first_own ? "waits" : "call", pmix_call);
+    return first_own ? first_own : after_pmix;
+}
+
+void put_place(json_object *place, const struct stack *stack)
+{
+    size_t first = put_call(place, stack);
+    size_t end = stack->count;
+    /* A stripped program's _start has no name, but lies outside the C library's start-up. */
+    if (end > first + 1 && !stack->items[end - 1]->function && is_start_up(stack->items[end - 2]))
+        end--;
+    while (end > first + 1 && is_start_up(stack->items[end - 1]))
+        end--;
+    json_object *own = put_array(place, "frames");
+    for (size_t i = first; i < end; i++) {
+        const struct frame *frame = stack->items[i];
+        json_object *item = push_object(own);
+        /* The line that a computing rank is on changes from moment to moment. */
+        AUTO_FREE char *shown =
+            frame->source && i == 0
+                ? text_format("%.*s", (int)strcspn(frame->source, ":"), frame->source)
+                : text_copy(frame->source);
+        put_text(item, "function", frame->function ? frame->function : frame->module);
+        put_text(item, "source", shown);
+    }
+}

@@ -1,0 +1,66 @@
+#include "lib/stacks/own_work.h"
+
+#include "lib/stacks/names.h"
+#include "lib/util/text.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+/* What is not listed counts as the program's, which can only turn a hang into a possible one. */
+static const char *const SYSTEM[] = {"libc[.-]*",   "libpthread*", "librt[.-]*",   "libm[.-]*",
+                                     "libdl[.-]*",  "ld-*",        "?vdso?",       "libgcc_s*",
+                                     "libatomic*",  "libstdc++*",  "lib[alt]san*", "libjemalloc*",
+                                     "libtcmalloc*"};
+static const char *const RUN_TIMES[] = {
+    "mca_*",         "libmca_*",  "libopen-*",      "libopen_mpi*",      "libpmi*",    "libpals*",
+    "libevent*",     "libhwloc*", "libnuma*",       "libuc[cmpst][._]*", "libhcoll*",  "libfabric*",
+    "lib*-fi.so*",   "libpsm*",   "libinfinipath*", "libibverbs*",       "librdmacm*", "libmlx*",
+    "libefa*",       "libcxi*",   "libxpmem*",      "libgomp*",          "libomp*",    "libiomp*",
+    "lib*openblas*", "libcuda.*", "libhsa*"};
+
+static bool matches_any(const char *module, const char *const *patterns, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (fnmatch(patterns[i], module, 0) == 0)
+            return true;
+    return false;
+}
+
+static bool is_system(const struct frame *frame)
+{
+    return matches_any(frame->module, SYSTEM, COUNT_OF(SYSTEM));
+}
+
+static bool is_run_time(const struct frame *frame)
+{
+    return frame->in_mpi || matches_any(frame->module, RUN_TIMES, COUNT_OF(RUN_TIMES));
+}
+
+const char *own_work_inside_mpi(const struct stack *stack)
+{
+    const struct frame *own = NULL;
+    EACH_IN (item, stack) {
+        const struct frame *frame = *item;
+        AUTO_FREE char *call = frame_mpi_call(frame);
+        /* In a statically linked MPI no frame tells, but only a reduction calls a user's function.
+         */
+        bool may_call_back = frame->in_mpi || (call && strcasestr(call, "reduce")) ||
+                             (call && strcasestr(call, "scan"));
+        if (own && may_call_back)
+            return own->module;
+        if (!own && !call && !is_system(frame) && !is_run_time(frame))
+            own = frame;
+    }
+    return NULL;
+}
+
+bool is_helper_thread(const struct stack *stack)
+{
+    bool in_run_time = false;
+    EACH_IN (frame, stack) {
+        if (!is_system(*frame) && !is_run_time(*frame))
+            return false;
+        in_run_time |= is_run_time(*frame);
+    }
+    return in_run_time;
+}

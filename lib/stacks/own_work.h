@@ -1,0 +1,9 @@
+/* Tells the program's own code from its run-time libraries', in a rank that seems to be waiting. */
+#pragma once
+
+#include "lib/stacks/frame.h"
+
+/* The module of code that runs inside the stack's MPI call and is not the MPI's, or NULL. */
+const char *own_work_inside_mpi(const struct stack *stack);
+/* Whether this thread is a library's helper or an idle worker, and so will send nothing itself. */
+bool is_helper_thread(const struct stack *stack);

@@ -1,0 +1,324 @@
+/*
+ * Every process maps a library at another address, and libdw knows one address for each. So each
+ * file is loaded once, at an address of ours, and code addresses are translated as they are read.
+ */
+#include "lib/stacks/unwind.h"
+
+#include "lib/stacks/maps.h"
+#include "lib/stacks/memory_budget.h"
+#include "lib/stacks/names.h"
+#include "lib/stacks/source_lines.h"
+#include "lib/util/fields.h"
+#include "lib/util/files.h"
+
+#include <elfutils/libdwfl.h>
+#include <limits.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { FRAMES_LIMIT = 200, KNOWN_FRAMES_LIMIT = 20000 };
+/* Above any real address, so that what is not translated matches no file. */
+static const uint64_t FIRST_BASE = 1ULL << 57, BASE_STEP = 1ULL << 36;
+
+struct shift {
+    uint64_t start, end, by;
+};
+
+/* One for each program, as two that are not position-independent would overlap. */
+struct program_tables {
+    char *path;
+    Dwfl *dwfl;
+    json_object *bases;
+    bool attached;
+};
+
+static struct {
+    struct program_tables *items;
+    size_t count;
+} programs;
+
+/* What is being unwound. */
+static struct {
+    const struct capture *capture;
+    struct program_tables *tables;
+    struct {
+        struct shift *items;
+        size_t count;
+    } shifts;
+    Dwarf_Addr addresses[FRAMES_LIMIT];
+    size_t depth;
+} now;
+
+struct known_frame {
+    struct frame frame; /* first, so that a stack's pointer leads back here */
+    Dwfl *dwfl;
+    Dwarf_Addr address;
+    Dwfl_Module *module;
+    bool wants_line;
+};
+
+static struct {
+    void *tree;
+    size_t count;
+} known;
+
+static uint64_t translate(uint64_t value)
+{
+    EACH_IN (shift, &now.shifts)
+        if (value >= shift->start && value < shift->end)
+            return value + shift->by;
+    return value;
+}
+
+static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *unused)
+{
+    const struct capture *capture = now.capture;
+    uint64_t offset = address - capture->registers[STACK_POINTER];
+    if (offset < capture->stack_size && offset + sizeof *word <= capture->stack_size)
+        memcpy(word, capture->stack + offset, sizeof *word);
+    else if (pread(capture->memory, word, sizeof *word, (off_t)address) != sizeof *word)
+        return false;
+    *word = translate(*word);
+    return true;
+}
+
+static bool set_registers(Dwfl_Thread *thread, void *unused)
+{
+    Dwarf_Word registers[REGISTERS_LIMIT];
+    for (unsigned i = 0; i < now.capture->register_count; i++)
+        registers[i] = translate(now.capture->registers[i]);
+    dwfl_thread_state_register_pc(thread, translate(now.capture->pc));
+    if (!now.capture->register_count)
+        return dwfl_thread_state_registers(thread, STACK_POINTER, 1,
+                                           &now.capture->registers[STACK_POINTER]);
+    return dwfl_thread_state_registers(thread, 0, now.capture->register_count, registers);
+}
+
+static pid_t no_next_thread(Dwfl *dwfl, void *unused, void **thread)
+{
+    return 0;
+}
+
+static bool any_thread(Dwfl *dwfl, pid_t id, void *unused, void **thread)
+{
+    return true;
+}
+
+static struct program_tables *tables_for(const char *path)
+{
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
+                                             .find_debuginfo = dwfl_standard_find_debuginfo};
+    EACH_IN (tables, &programs)
+        if (text_equal(tables->path, path))
+            return tables;
+    struct program_tables *tables = APPEND(&programs);
+    *tables = (struct program_tables){text_copy(path), must(dwfl_begin(&callbacks)),
+                                      json_object_new_object(), false};
+    return tables;
+}
+
+/* The kernel gives every process the same vDSO, in which spinning ranks often read the clock. */
+static int copy_of_vdso(const struct mapping *mapping)
+{
+    int file = memfd_create("vdso", MFD_CLOEXEC);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    descriptor_write(file, (const char *)getauxval(AT_SYSINFO_EHDR), mapping->end - mapping->start);
+    return file;
+}
+
+/* Our address for the start of the file; 0 if it cannot be read. */
+static uint64_t base_of(const struct mapping *first, pid_t pid)
+{
+    struct program_tables *tables = now.tables;
+    AUTO_FREE char *key = text_format("%llu %s", (unsigned long long)first->inode, first->path);
+    if (field(tables->bases, key))
+        return (uint64_t)field_number(tables->bases, key, 0);
+    /* These paths hold also for a program that was rebuilt, or that runs in a container. */
+    AUTO_FREE char *path = text_equal(first->path, tables->path)
+                               ? text_format("/proc/%d/exe", pid)
+                               : text_format("/proc/%d/root%s", pid, first->path);
+    Dwarf_Addr base = FIRST_BASE + BASE_STEP * (uint64_t)json_object_object_length(tables->bases);
+    dwfl_report_begin_add(tables->dwfl);
+    Dwfl_Module *module =
+        dwfl_report_elf(tables->dwfl, path_base(first->path), path,
+                        *first->path == '/' ? -1 : copy_of_vdso(first), base, false);
+    dwfl_report_end(tables->dwfl, NULL, NULL);
+    base = 0;
+    dwfl_module_info(module, NULL, &base, NULL, NULL, NULL, NULL, NULL);
+    put_number(tables->bases, key, (int64_t)base);
+    return base;
+}
+
+static void map_process(pid_t pid)
+{
+    AUTO_MAPS struct maps maps = maps_read(pid);
+    const struct mapping *first = NULL;
+    now.shifts.count = 0;
+    EACH_IN (mapping, &maps) {
+        if (*mapping->path != '/' && !text_equal(mapping->path, "[vdso]"))
+            continue;
+        if (!first || !text_equal(first->path, mapping->path))
+            first = mapping;
+        uint64_t base = mapping->executable && first->offset == 0 ? base_of(first, pid) : 0;
+        if (base)
+            *APPEND(&now.shifts) =
+                (struct shift){mapping->start, mapping->end, base - first->start};
+    }
+}
+
+static bool defines_profiling_calls(Dwfl_Module *module)
+{
+    for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr address = 0;
+        const char *name = dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL, NULL);
+        if (name && symbol.st_shndx != SHN_UNDEF && strncasecmp(name, "pmpi", 4) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A user's library may be called libmpisomething, but only an MPI defines PMPI's functions. */
+static bool is_mpi(Dwfl_Module *module)
+{
+    static bool answers[] = {false, true};
+    void **answer = NULL;
+    const char *name = dwfl_module_info(module, &answer, NULL, NULL, NULL, NULL, NULL, NULL);
+    if (!*answer)
+        *answer = &answers[text_starts(name, "libmpi") && defines_profiling_calls(module)];
+    return *(bool *)*answer;
+}
+
+static int by_address(const void *left, const void *right)
+{
+    const struct known_frame *a = left;
+    const struct known_frame *b = right;
+    int order = compare_numbers((uintptr_t)a->dwfl, (uintptr_t)b->dwfl);
+    return order ? order : compare_numbers(a->address, b->address);
+}
+
+static void name_function(struct known_frame *entry)
+{
+    text_replace(
+        &entry->frame.function,
+        name_for_people(dwfl_module_addrname(entry->module, entry->address), entry->frame.source));
+}
+
+static struct known_frame *frame_at(Dwarf_Addr address)
+{
+    struct known_frame key = {.dwfl = now.tables->dwfl, .address = address};
+    struct known_frame **found = tfind(&key, &known.tree, by_address);
+    if (found)
+        return *found;
+    struct known_frame *entry = allocate(sizeof *entry);
+    *entry = key;
+    entry->module = dwfl_addrmodule(key.dwfl, address);
+    const char *name = dwfl_module_info(entry->module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+    entry->frame.module = text_printable(name ? name : "?");
+    if (name) {
+        entry->frame.in_mpi = is_mpi(entry->module);
+        entry->frame.in_program = text_equal(name, path_base(now.tables->path));
+        entry->wants_line = !entry->frame.in_mpi && !text_starts(name, "libc.");
+        name_function(entry);
+    }
+    known.count++;
+    return *(struct known_frame **)must(tsearch(entry, &known.tree, by_address));
+}
+
+static void forget_frame(void *argument)
+{
+    struct known_frame *entry = argument;
+    free(entry->frame.module);
+    free(entry->frame.function);
+    free(entry->frame.source);
+    free(entry);
+}
+
+static int take_frame(Dwfl_Frame *state, void *unused)
+{
+    Dwarf_Addr address = 0;
+    bool interrupted = false;
+    if (!dwfl_frame_pc(state, &address, &interrupted))
+        return DWARF_CB_ABORT;
+    /* A return address lies behind its call, perhaps on the next line. */
+    now.addresses[now.depth++] = address - !interrupted;
+    return now.depth < FRAMES_LIMIT ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+static void find_addresses(const struct capture *capture, int64_t budget)
+{
+    static const Dwfl_Thread_Callbacks callbacks = {no_next_thread, any_thread, read_word,
+                                                    set_registers,  NULL,       NULL};
+    char program[PATH_MAX] = "";
+    AUTO_FREE char *link = text_format("/proc/%d/exe", capture->pid);
+    now.depth = 0;
+    if (capture->trouble || readlink(link, program, sizeof program - 1) < 0)
+        return;
+    now.capture = capture;
+    now.tables = tables_for(program);
+    map_process(capture->pid);
+    if (!now.tables->attached)
+        now.tables->attached = dwfl_attach_state(now.tables->dwfl, NULL, 1, &callbacks, NULL);
+    /* For code without .eh_frame, libdw unpacks all of the file's debug information. */
+    struct rlimit usual = memory_budget_impose(budget);
+    if (now.tables->attached)
+        dwfl_getthread_frames(now.tables->dwfl, capture->thread, take_frame, NULL);
+    setrlimit(RLIMIT_DATA, &usual);
+}
+
+/*
+ * A computing rank is at a new address at every look, so those are looked up only now and then.
+ * The places that call MPI are few, and are what a hang's report shows.
+ */
+static void add_source_lines(const struct stacks *stacks, int64_t budget)
+{
+    struct line_questions questions = {0};
+    bool are_due = source_lines_are_due();
+    EACH_IN (stack, stacks) {
+        bool is_wanted = are_due;
+        EACH_IN (frame, stack) {
+            struct known_frame *entry = (struct known_frame *)*frame;
+            is_wanted |= entry->frame.in_mpi || text_starts(entry->frame.function, "PMPI_");
+            if (is_wanted && entry->wants_line)
+                *APPEND(&questions) =
+                    (struct line_question){entry->module, entry->address, entry, NULL};
+            entry->wants_line &= !is_wanted;
+        }
+    }
+    if (questions.count)
+        source_lines_find(&questions, budget);
+    EACH_IN (question, &questions) {
+        struct known_frame *entry = question->asker;
+        entry->frame.source = question->source;
+        name_function(entry);
+    }
+    free(questions.items);
+}
+
+struct stacks unwind(const struct captures *captures, int64_t budget)
+{
+    struct stacks stacks = {0};
+    if (known.count > KNOWN_FRAMES_LIMIT) {
+        tdestroy(known.tree, forget_frame);
+        memset(&known, 0, sizeof known);
+    }
+    EACH_IN (capture, captures) {
+        struct stack *stack = APPEND(&stacks);
+        find_addresses(capture, budget);
+        for (size_t i = 0; i < now.depth; i++)
+            *APPEND(stack) = &frame_at(now.addresses[i])->frame;
+    }
+    add_source_lines(&stacks, budget);
+    return stacks;
+}
+
+void stacks_clear(struct stacks *stacks)
+{
+    EACH_IN (stack, stacks)
+        free(stack->items);
+    free(stacks->items);
+}

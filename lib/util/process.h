@@ -1,0 +1,41 @@
+/* What /proc says of a process. */
+#pragma once
+
+#include "lib/util/text.h"
+
+#include <sys/types.h>
+
+struct process {
+    char state; /* as in ps: R, S, D, T, Z ... */
+    pid_t parent;
+    uint64_t started; /* in clock ticks since boot; with the pid it names a process for good */
+    double user_seconds, system_seconds; /* of the one thread */
+};
+
+struct pids {
+    pid_t *items;
+    size_t count;
+};
+
+#define AUTO_PIDS CLEANUP(pids_clear)
+
+struct pids processes_all(void);
+struct pids process_threads(pid_t pid);
+void pids_clear(struct pids *pids);
+
+/* False if it is gone or a zombie. */
+bool process_read(pid_t pid, struct process *process);
+bool thread_read(pid_t pid, pid_t thread, struct process *process);
+/* The process itself or, if its main thread has ended, another of its threads; 0 if all are gone.
+ */
+pid_t process_living_thread(pid_t pid);
+/* Through read, write and their like, but not send and recv. */
+int64_t thread_bytes_moved(pid_t pid, pid_t thread);
+/* False too if it is exiting, or SIGKILL is on its way. */
+bool process_lives_on(pid_t pid);
+/* Whether all its threads wait for an event, the caller aside. */
+bool other_threads_sleep(pid_t pid);
+/* The value of one variable in the environment that the process started with, or NULL. */
+char *process_variable(pid_t pid, const char *name);
+/* The NUL-separated strings of a file such as /proc/PID/cmdline. */
+struct strings process_strings(pid_t pid, const char *file);

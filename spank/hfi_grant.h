@@ -1,7 +1,0 @@
-/* Gets a step its HFI contexts: from the daemon's ledger, or else by what the driver has free. */
-#pragma once
-
-#include "common/hfi_use.h"
-#include "spank/step.h"
-
-void hfi_grant_step(struct step *step, struct hfi_use use);

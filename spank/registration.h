@@ -1,9 +1,0 @@
-/* Root's word to the daemon that a step begins and ends. A daemon that failed is not asked again.
- */
-#pragma once
-
-#include "spank/step.h"
-
-void registration_begin(struct step *step, spank_t spank);
-void registration_ending(struct step *step);
-void registration_end(struct step *step);
