@@ -82,7 +82,7 @@ target_include_directories(lib SYSTEM PRIVATE ${pmix_INCLUDE_DIRS} ${libfabric_I
                            ${SLURM_INCLUDE_DIR})
 
 add_part(agent_part FOLDERS agent EXCEPT agent/main.c NEEDS lib)
-add_program(step-helper ${libexec} agent/main.c agent_part)
+add_program(agent ${libexec} agent/main.c agent_part)
 
 add_part(plugin FOLDERS spank spank/* EXCEPT spank/plugin.c NEEDS agent_part lib ${CMAKE_DL_LIBS})
 target_include_directories(plugin SYSTEM PUBLIC ${SLURM_INCLUDE_DIR} ${pmix_INCLUDE_DIRS})
@@ -110,7 +110,7 @@ add_part(cli FOLDERS cli cli/*
          EXCEPT cli/main.c cli/ping/fabric_helper.c cli/stacks/stack_helper.c
          NEEDS lib)
 add_program(mpi-diag ${CMAKE_INSTALL_BINDIR} cli/main.c cli)
-add_program(fabric-probe ${libexec} cli/ping/fabric_helper.c cli lib PkgConfig::libfabric
+add_program(fabric-helper ${libexec} cli/ping/fabric_helper.c cli lib PkgConfig::libfabric
             PkgConfig::pmix)
 add_program(stack-helper ${libexec} cli/stacks/stack_helper.c agent_part cli)
 

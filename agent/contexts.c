@@ -39,7 +39,7 @@ void hfi_grant_step(struct step *step, struct hfi_use use)
     struct hfi_demand demand = hfi_demand_of(&step->plan, &step->facts, use, &step->units, sharers);
     struct hfi_grant grant = hfi_grant_unrecorded(&demand);
     bool recorded =
-        demand.claim.units && step->ticket && policy_mends(&step->policy, ID_HFI_CONTEXTS);
+        demand.claim.units && step->ticket && policy_fixes(&step->policy, ID_HFI_CONTEXTS);
     AUTO_JSON json_object *reply = recorded ? ask_ledger(step, &demand) : NULL;
     if (field(reply, "most")) {
         step->units = field_hfi_units(reply);

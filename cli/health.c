@@ -39,7 +39,7 @@ static void put_providers(json_object *report)
 {
     AUTO_FREE char *output = NULL;
     setenv("IPATH_NO_BACKTRACE", "1", 1);
-    struct child_work work = {.argv = (const char *[]){FABRIC_PROBE, "providers", NULL}};
+    struct child_work work = {.argv = (const char *[]){FABRIC_HELPER, "providers", NULL}};
     if (child_run(&work, deadline_in(PROVIDERS_LIMIT_MS), &output) != CHILD_SUCCEEDED)
         return;
     AUTO_STRINGS struct strings names = strings_split(output, "\n");
@@ -57,7 +57,7 @@ void show_ports(json_object *ports)
 }
 
 static void show(json_object *report, const struct findings *findings, const char *node,
-                 bool probed)
+                 bool asked_libfabric)
 {
     AUTO_STRINGS struct strings providers = field_strings(report, "providers");
     AUTO_FREE char *list = strings_join(&providers, ", ");
@@ -66,9 +66,9 @@ static void show(json_object *report, const struct findings *findings, const cha
     say("%-10s%s%s", "health", field_text(report, "verdict"),
         array_length(field(report, "ports")) ? "" : " (no fabric ports)");
     show_ports(field(report, "ports"));
-    if (probed && !field(report, "providers"))
+    if (asked_libfabric && !field(report, "providers"))
         say("%-10s%s", "libfabric", "could not be asked for its providers");
-    else if (probed)
+    else if (asked_libfabric)
         say("%-10s%s", "libfabric", providers.count ? list : "has no usable provider");
     findings_print(stdout, findings, (struct render_style){.info = true, .evidence = true});
 }
@@ -136,11 +136,11 @@ int command_ping(char **argv)
     size_t count = 0;
     while (argv[count])
         count++;
-    AUTO_FREE char **probe = allocate((count + 2) * sizeof *probe);
-    probe[0] = FABRIC_PROBE;
+    AUTO_FREE char **helper = allocate((count + 2) * sizeof *helper);
+    helper[0] = FABRIC_HELPER;
     for (size_t i = 0; i < count; i++)
-        probe[i + 1] = argv[i];
-    execv(FABRIC_PROBE, probe);
-    fprintf(stderr, "mpi-diag ping: cannot run " FABRIC_PROBE ": %m\n");
+        helper[i + 1] = argv[i];
+    execv(FABRIC_HELPER, helper);
+    fprintf(stderr, "mpi-diag ping: cannot run " FABRIC_HELPER ": %m\n");
     return VERDICT_UNKNOWN;
 }

@@ -5,6 +5,6 @@
 #include "lib/util/paths.h"
 
 /* libfabric sleeps and sets signal handlers when it is loaded, so it has a program of its own. */
-#define FABRIC_PROBE LIBEXEC_DIRECTORY "/fabric-probe"
+#define FABRIC_HELPER LIBEXEC_DIRECTORY "/fabric-helper"
 
 void show_ports(json_object *ports);

@@ -5,51 +5,52 @@
 
 #include <sys/wait.h>
 
-bool errand_running(const struct errand *errand)
+bool background_child_running(const struct background_child *background)
 {
-    return errand->readable != NULL;
+    return background->readable != NULL;
 }
 
-static enum child_end stop(struct errand *errand, bool output_ended)
+static enum child_end stop(struct background_child *background, bool output_ended)
 {
-    event_free(errand->readable);
-    event_free(errand->expiry);
-    errand->readable = errand->expiry = NULL;
-    return child_finish(&errand->child, output_ended);
+    event_free(background->readable);
+    event_free(background->expiry);
+    background->readable = background->expiry = NULL;
+    return child_finish(&background->child, output_ended);
 }
 
 static void on_event(evutil_socket_t unused, short what, void *argument)
 {
-    struct errand *errand = argument;
-    if ((what & EV_READ) && child_read(&errand->child))
+    struct background_child *background = argument;
+    if ((what & EV_READ) && child_read(&background->child))
         return;
-    enum child_end end = stop(errand, what & EV_READ);
-    AUTO_FREE char *output = errand->child.output;
-    errand->child.output = NULL;
-    errand->done(end, output, errand->context);
+    enum child_end end = stop(background, what & EV_READ);
+    AUTO_FREE char *output = background->child.output;
+    background->child.output = NULL;
+    background->done(end, output, background->context);
 }
 
-bool errand_start(struct errand *errand, const struct child_work *work, int limit_ms)
+bool background_child_start(struct background_child *background, const struct child_work *work,
+                            int limit_ms)
 {
-    if (errand_running(errand) ||
-        (errand->child.pid && waitpid(errand->child.pid, NULL, WNOHANG) == 0))
+    if (background_child_running(background) ||
+        (background->child.pid && waitpid(background->child.pid, NULL, WNOHANG) == 0))
         return false;
-    if (!child_start(&errand->child, work)) {
-        text_replace(&errand->child.output, NULL);
+    if (!child_start(&background->child, work)) {
+        text_replace(&background->child.output, NULL);
         return false;
     }
     struct timeval limit = timeval_of(limit_ms);
-    errand->readable =
-        must(event_new(errand->events, errand->child.pipe, EV_READ | EV_PERSIST, on_event, errand));
-    errand->expiry = must(evtimer_new(errand->events, on_event, errand));
-    event_add(errand->readable, NULL);
-    evtimer_add(errand->expiry, &limit);
+    background->readable = must(event_new(background->events, background->child.pipe,
+                                          EV_READ | EV_PERSIST, on_event, background));
+    background->expiry = must(evtimer_new(background->events, on_event, background));
+    event_add(background->readable, NULL);
+    evtimer_add(background->expiry, &limit);
     return true;
 }
 
-void errand_cancel(struct errand *errand)
+void background_child_cancel(struct background_child *background)
 {
-    if (errand_running(errand))
-        stop(errand, false);
-    text_replace(&errand->child.output, NULL);
+    if (background_child_running(background))
+        stop(background, false);
+    text_replace(&background->child.output, NULL);
 }

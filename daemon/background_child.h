@@ -1,11 +1,11 @@
-/* A child process that the event loop does not wait for. One runs at a time for each errand. */
+/* A child process that the event loop does not wait for. One runs at a time for each background. */
 #pragma once
 
 #include "lib/util/child.h"
 
 #include <event2/event.h>
 
-struct errand {
+struct background_child {
     struct event_base *events;
     void (*done)(enum child_end end, const char *output, void *context);
     void *context;
@@ -14,6 +14,7 @@ struct errand {
 };
 
 /* False while the last child still runs, or is held by the kernel and cannot be ended. */
-bool errand_start(struct errand *errand, const struct child_work *work, int limit_ms);
-bool errand_running(const struct errand *errand);
-void errand_cancel(struct errand *errand);
+bool background_child_start(struct background_child *background, const struct child_work *work,
+                            int limit_ms);
+bool background_child_running(const struct background_child *background);
+void background_child_cancel(struct background_child *background);

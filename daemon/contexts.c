@@ -31,12 +31,13 @@ struct hfi_units contexts_units(const struct contexts *contexts)
     return hfi_units_read(contexts->config->sysfs, contexts->health->sample);
 }
 
-static bool ask_slurm(struct contexts *contexts, struct errand *errand, const char *const *argv)
+static bool ask_slurm(struct contexts *contexts, struct background_child *background,
+                      const char *const *argv)
 {
     CLEANUP(slurm_command_clear) struct slurm_command command;
     slurm_command_prepare(&command, contexts->config->slurm_bin,
                           contexts->slurm_conf ? contexts->slurm_conf : getenv("SLURM_CONF"), argv);
-    return errand_start(errand, &command.work, SLURM_LIMIT_MS);
+    return background_child_start(background, &command.work, SLURM_LIMIT_MS);
 }
 
 static int node_figure(const char *output, const char *key)
@@ -81,7 +82,7 @@ bool contexts_ready(struct contexts *contexts)
     ledger->ranks_per_context = contexts->config->ranks_per_context;
     if (ledger->node_cpus)
         return true;
-    if (errand_running(&contexts->size_query) &&
+    if (background_child_running(&contexts->size_query) &&
         !deadline_passed(contexts->size_asked + SIZE_PATIENCE_MS))
         return false;
     ledger->node_cpus = (int)sysconf(_SC_NPROCESSORS_CONF);
@@ -114,7 +115,7 @@ static void on_jobs(enum child_end end, const char *output, void *argument)
 /* A job that the prolog holds may have no process here, so only Slurm knows that it is gone. */
 static void verify_idle_jobs(struct contexts *contexts)
 {
-    if (!contexts->node || errand_running(&contexts->jobs_query))
+    if (!contexts->node || background_child_running(&contexts->jobs_query))
         return;
     contexts->jobs_in_doubt.count = 0;
     EACH_IN (job, &contexts->ledger.jobs)
@@ -219,8 +220,8 @@ void contexts_open(struct contexts *contexts, struct event_base *events,
 
 void contexts_close(struct contexts *contexts)
 {
-    errand_cancel(&contexts->size_query);
-    errand_cancel(&contexts->jobs_query);
+    background_child_cancel(&contexts->size_query);
+    background_child_cancel(&contexts->jobs_query);
     event_free(contexts->sweep);
     ledger_clear(&contexts->ledger);
     free(contexts->jobs_in_doubt.items);

@@ -15,7 +15,7 @@ struct contexts {
     struct event *sweep;
     /* How to ask Slurm about this node, as root callers have told it. */
     char *node, *slurm_conf;
-    struct errand size_query, jobs_query;
+    struct background_child size_query, jobs_query;
     int64_t size_asked, next_jobs_query;
     int jobs_query_interval;
     struct {

@@ -14,7 +14,7 @@
 
 enum {
     CONFIRM_MS = 2000,
-    /* A fault is sampled this often whatever the interval, so that a mended node is not drained. */
+    /* A fault is sampled this often whatever the interval, so that a fixed node is not drained. */
     RECHECK_MS = 10000,
     STALE_MS = 3 * RECHECK_MS,
     /* After boot, a port trains and then waits for the subnet manager. */
@@ -83,11 +83,11 @@ static void on_sample(enum child_end end, const char *output, void *argument)
 
 void health_refresh(struct health *health)
 {
-    if (errand_running(&health->sampler))
+    if (background_child_running(&health->sampler))
         return;
     struct child_work work = {.function = sample_write, .argument = (void *)health->config};
     health->started = now_ms();
-    if (!errand_start(&health->sampler, &work, SAMPLE_LIMIT_MS))
+    if (!background_child_start(&health->sampler, &work, SAMPLE_LIMIT_MS))
         on_sample(CHILD_FAILED, "", health);
 }
 
@@ -118,7 +118,7 @@ void health_open(struct health *health, struct event_base *events, const struct 
 
 void health_close(struct health *health)
 {
-    errand_cancel(&health->sampler);
+    background_child_cancel(&health->sampler);
     event_free(health->timer);
     json_object_put(health->history);
     json_object_put(health->sample);
@@ -133,8 +133,9 @@ void put_health(json_object *reply, const struct health *health)
     put_text(summary, "verdict", verdict_name(verdict_of(&health->findings)));
     if (health->sampled)
         put_real(summary, "age", (double)(now_ms() - health->sampled) / 1000);
-    put_flag(summary, "settled", !health->confirming && !errand_running(&health->sampler));
-    put_flag(summary, "sampling", errand_running(&health->sampler));
+    put_flag(summary, "settled",
+             !health->confirming && !background_child_running(&health->sampler));
+    put_flag(summary, "sampling", background_child_running(&health->sampler));
     put_ports(summary, health->sample);
     put(summary, "events", json_object_get(field(health->history, "events")));
 }

@@ -7,7 +7,7 @@
 
 struct health {
     const struct config *config;
-    struct errand sampler;
+    struct background_child sampler;
     struct event *timer;
     json_object *history, *sample;
     struct findings findings;

@@ -105,7 +105,7 @@ static bool contexts_may_come_free(const struct contexts *contexts)
         EACH_IN (step, &job->steps)
             if (step->ending)
                 return true;
-    return errand_running(&contexts->jobs_query) ||
+    return background_child_running(&contexts->jobs_query) ||
            (contexts->last_release &&
             !deadline_passed(contexts->last_release + RELEASE_SETTLES_MS));
 }

@@ -64,7 +64,7 @@ if [ "$1" = 0 ]; then systemctl disable --now mpi-diagd >/dev/null 2>&1 || :; fi
 %dir %{_prefix}/libexec/mpi-diag
 %dir %{_datadir}/mpi-diag
 %{_bindir}/mpi-diag
-%{_prefix}/libexec/mpi-diag/fabric-probe
+%{_prefix}/libexec/mpi-diag/fabric-helper
 %{_prefix}/libexec/mpi-diag/stack-helper
 %{_datadir}/bash-completion/completions/mpi-diag
 %{_datadir}/mpi-diag/findings.md
@@ -86,6 +86,6 @@ if [ "$1" = 0 ]; then systemctl disable --now mpi-diagd >/dev/null 2>&1 || :; fi
 %files slurm%{slurm_release}
 %{_libdir}/slurm/spank_mpi_diag.so
 %{_prefix}/libexec/mpi-diag/allow-ptrace.so
-%{_prefix}/libexec/mpi-diag/step-helper
+%{_prefix}/libexec/mpi-diag/agent
 %{_datadir}/mpi-diag/plugstack.conf
 %{_mandir}/man8/spank_mpi_diag.8*

@@ -95,9 +95,9 @@ static void examine_file(struct examination *here, const char *path)
         finding_remedy(finding_add(&here->findings, ID_PLUGIN_NOT_LOADED, SEVERITY_ERROR,
                                    "srun does not load %s", path),
                        "See why with: ldd %s; srun --help >/dev/null", path);
-    else if (access(LIBEXEC_DIRECTORY "/step-helper", X_OK) < 0)
+    else if (access(LIBEXEC_DIRECTORY "/agent", X_OK) < 0)
         finding_remedy(finding_add(&here->findings, ID_PLUGIN_NOT_LOADED, SEVERITY_ERROR,
-                                   "the plugin cannot run " LIBEXEC_DIRECTORY "/step-helper"),
+                                   "the plugin cannot run " LIBEXEC_DIRECTORY "/agent"),
                        "Install the plugin's package again");
     elf_file_close(file);
 }

@@ -36,12 +36,11 @@ static void show_progress(struct run *run, const struct window *window)
 }
 
 /* Returns the number of lines. */
-static uint64_t search(struct run *run, int descriptor, const char *name,
-                       struct sightings *sightings)
+static uint64_t search(struct run *run, int descriptor, const char *name, struct matches *matches)
 {
     CLEANUP(window_close) struct window window = window_open(descriptor);
     while (window_advance(&window)) {
-        scanner_search(run->scanner, &window, name, sightings, &run->explanation.oddities);
+        scanner_search(run->scanner, &window, name, matches, &run->explanation.unknown_errors);
         show_progress(run, &window);
     }
     if (run->shows_progress)
@@ -57,17 +56,17 @@ static uint64_t search(struct run *run, int descriptor, const char *name,
     return window.newlines + (span_size(window.all) && window.all.end[-1] != '\n');
 }
 
-static void search_file(struct run *run, const char *path, struct sightings *sightings)
+static void search_file(struct run *run, const char *path, struct matches *matches)
 {
     if (text_equal(path, "-")) {
-        run->explanation.lines += search(run, STDIN_FILENO, "stdin", sightings);
+        run->explanation.lines += search(run, STDIN_FILENO, "stdin", matches);
         return;
     }
     AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         command_fail("%s: %m%s", path,
                      path[strspn(path, "0123456789")] ? "" : "; for a job's number, use --job");
-    run->explanation.lines += search(run, file, path, sightings);
+    run->explanation.lines += search(run, file, path, matches);
 }
 
 /* job.out for job.err, and job.o12 for job.e12; otherwise NULL. */
@@ -102,21 +101,21 @@ static void explain_files(struct run *run, char **paths)
     for (; *paths; paths++) {
         if (!field_flag(leads, *paths))
             continue;
-        AUTO_SIGHTINGS struct sightings sightings = sightings_create(&run->rules);
-        search_file(run, *paths, &sightings);
+        AUTO_MATCHES struct matches matches = matches_create(&run->rules);
+        search_file(run, *paths, &matches);
         if (field(errors_of, *paths))
-            search_file(run, field_text(errors_of, *paths), &sightings);
-        ranking_add(&run->explanation.ranking, &run->rules, &sightings);
+            search_file(run, field_text(errors_of, *paths), &matches);
+        ranking_add(&run->explanation.ranking, &run->rules, &matches);
     }
 }
 
 /* The rules judge the job's state too, as if it were the last line of its output. */
-static void search_state(struct run *run, const char *state, struct sightings *sightings)
+static void search_state(struct run *run, const char *state, struct matches *matches)
 {
     AUTO_FREE char *line = text_format("JobState=%s\n", state);
     AUTO_CLOSE int file = memfd_create("state", MFD_CLOEXEC);
     if (file >= 0 && pwrite(file, line, strlen(line), 0) > 0)
-        search(run, file, "Slurm", sightings);
+        search(run, file, "Slurm", matches);
 }
 
 static void explain_job(struct run *run, const char *id, char **paths)
@@ -138,18 +137,18 @@ static void explain_job(struct run *run, const char *id, char **paths)
     if (!job->files.count)
         fprintf(stderr, "mpi-diag explain: Slurm names no output of job %s; add the file's name\n",
                 id);
-    AUTO_SIGHTINGS struct sightings sightings = sightings_create(&run->rules);
+    AUTO_MATCHES struct matches matches = matches_create(&run->rules);
     EACH_STRING (path, &job->files)
         /* A job that never started has no output, and its state may say why. */
         if (named_by_slurm && access(*path, F_OK) < 0) {
             AUTO_FREE char *printable = text_printable(*path);
             fprintf(stderr, "mpi-diag explain: %s: %m\n", printable);
         } else {
-            search_file(run, *path, &sightings);
+            search_file(run, *path, &matches);
         }
     if (job->state)
-        search_state(run, job->state, &sightings);
-    ranking_add(&run->explanation.ranking, &run->rules, &sightings);
+        search_state(run, job->state, &matches);
+    ranking_add(&run->explanation.ranking, &run->rules, &matches);
 }
 
 static void show_entry(const struct rules *rules, const char *id, bool as_json)

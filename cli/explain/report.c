@@ -76,7 +76,7 @@ bool explanation_print(struct explanation *explanation, bool as_json)
     bool has_cause = findings.count && findings.items->severity <= SEVERITY_WARNING;
     /* Where the cause is a guess, or only says how the job ended, its own lines may say more. */
     if (!has_cause || explanation->ranking.items->weight >= WEIGHT_OUTCOME)
-        oddities_report(&explanation->oddities, &findings);
+        unknown_errors_report(&explanation->unknown_errors, &findings);
     if (as_json)
         print_json(explanation, &findings);
     else

@@ -7,7 +7,7 @@
 
 struct explanation {
     struct ranking ranking;
-    struct oddities oddities;
+    struct unknown_errors unknown_errors;
     uint64_t lines;
     const char *job_id; /* NULL without --job */
     struct job job;

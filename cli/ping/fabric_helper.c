@@ -1,4 +1,5 @@
-/* fabric-probe: the only program that loads libfabric. mpi-diag runs it for `ping` and `health`. */
+/* fabric-helper: the only program that loads libfabric. mpi-diag runs it for `ping` and `health`.
+ */
 #include "cli/command.h"
 #include "cli/ping/roll_call.h"
 #include "lib/health/judge.h"

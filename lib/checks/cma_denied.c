@@ -37,7 +37,7 @@ static bool prefers_xpmem(const struct situation *here)
 }
 
 /* Open MPI 5 copies twice by itself, and silently. */
-static void mend_open_mpi(struct situation *here, const char *cause)
+static void fix_open_mpi(struct situation *here, const char *cause)
 {
     AUTO_MCA struct mca_setting setting =
         mca_lookup(here->mpi->parameter_directory, here->environment, MECHANISM);
@@ -50,7 +50,7 @@ static void mend_open_mpi(struct situation *here, const char *cause)
         return;
     }
     plan_set(here->plan, ID_CMA_DENIED, "OMPI_MCA_" MECHANISM, "none");
-    plan_report_cure(here->plan, ID_CMA_DENIED, cause, "OMPI_MCA_" MECHANISM "=none");
+    plan_report_fix(here->plan, ID_CMA_DENIED, cause, "OMPI_MCA_" MECHANISM "=none");
 }
 
 void check_cma_denied(struct situation *here)
@@ -60,7 +60,7 @@ void check_cma_denied(struct situation *here)
         return;
     AUTO_FREE char *cause = text_format("%s keeps ranks from reading each other's memory", who);
     if (here->mpi->family == FAMILY_OPEN_MPI)
-        mend_open_mpi(here, cause);
+        fix_open_mpi(here, cause);
     else if (mpi_uses(here->mpi, here->environment, "ucx")
                  ? mca_list_allows(variable(here, "UCX_TLS"), "cma")
                  : !variable(here, "MPIR_CVAR_CH4_CMA_ENABLE") &&

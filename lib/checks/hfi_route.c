@@ -67,7 +67,7 @@ static void judge_btl(struct situation *here, struct hfi_use use)
             field(here->program->line.assignments, "OMPI_MCA_btl"))
             use.btl_choice = here->mpi ? btl.place : NULL;
         else
-            use.btl_remedy = remedy = mca_list_excluding(btl.value, here->facts->exclude_btl);
+            use.btl_fix = remedy = mca_list_excluding(btl.value, here->facts->exclude_btl);
     }
     put_hfi_use(here->answer, use);
 }

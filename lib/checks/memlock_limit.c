@@ -12,12 +12,12 @@ void check_memlock_limit(struct situation *here)
         soft_limit_raise(here, ID_MEMLOCK_LIMIT, limit, limit.hard);
     if (!here->mpi || here->facts->nodes < 2 || !may_use_fabric(here))
         return;
-    bool curable = !limit.chosen && limit.hard >= ENOUGH;
+    bool fixable = !limit.chosen && limit.hard >= ENOUGH;
     AUTO_FREE char *cause =
         text_format("the tasks may lock only %llu KiB of memory, too little for the fabric",
-                    (unsigned long long)(curable || limit.chosen ? limit.soft : limit.hard) / 1024);
-    if (curable)
-        plan_report_cure(here->plan, ID_MEMLOCK_LIMIT, cause, "ulimit -l to the hard limit");
+                    (unsigned long long)(fixable || limit.chosen ? limit.soft : limit.hard) / 1024);
+    if (fixable)
+        plan_report_fix(here->plan, ID_MEMLOCK_LIMIT, cause, "ulimit -l to the hard limit");
     else
         finding_remedy(warn(here, ID_MEMLOCK_LIMIT, "%s", cause),
                        limit.hard >= ENOUGH

@@ -18,14 +18,14 @@ void check_open_file_limit(struct situation *here)
         soft_limit_raise(here, ID_OPEN_FILE_LIMIT, limit, wanted);
     if (!here->mpi)
         return;
-    bool curable = !limit.chosen && wanted >= needed;
+    bool fixable = !limit.chosen && wanted >= needed;
     AUTO_FREE char *cause =
         text_format("a task may open %llu files, and among %d ranks it can need %llu",
-                    (unsigned long long)(curable || limit.chosen ? limit.soft : limit.hard),
+                    (unsigned long long)(fixable || limit.chosen ? limit.soft : limit.hard),
                     facts->tasks, (unsigned long long)needed);
     AUTO_FREE char *setting = text_format("ulimit -n %llu", (unsigned long long)wanted);
-    if (curable)
-        plan_report_cure(here->plan, ID_OPEN_FILE_LIMIT, cause, setting);
+    if (fixable)
+        plan_report_fix(here->plan, ID_OPEN_FILE_LIMIT, cause, setting);
     else
         finding_remedy(warn(here, ID_OPEN_FILE_LIMIT, "%s", cause),
                        wanted >= needed

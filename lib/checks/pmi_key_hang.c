@@ -24,11 +24,11 @@ void check_pmi_key_hang(struct situation *here)
 
     bool asks_without_rank = mpi && mpi->family == FAMILY_MPICH && mpi->speaks_pmix &&
                              list_has("4.2.0,4.2.1", mpi->version) && here->facts->nodes > 1;
-    bool cured = policy_mends(here->plan->policy, ID_PMI_KEY_HANG);
-    if (!asks_without_rank || (cured && (!chosen || text_equal(chosen, "hash"))))
+    bool fixed = policy_fixes(here->plan->policy, ID_PMI_KEY_HANG);
+    if (!asks_without_rank || (fixed && (!chosen || text_equal(chosen, "hash"))))
         return;
     finding_remedy(warn(here, ID_PMI_KEY_HANG,
                         "%s will wait for ever in MPI_Init, for a PMIx key that it cannot find",
                         mpi->title),
-                   cured ? "Set PMIX_MCA_gds=hash, or leave it unset" : "Run with --mpi-diag");
+                   fixed ? "Set PMIX_MCA_gds=hash, or leave it unset" : "Run with --mpi-diag");
 }

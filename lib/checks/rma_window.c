@@ -12,9 +12,8 @@ static bool can_use(const struct situation *here, const struct mpi *mpi, const c
 /* osc/rdma cannot use TCP before version 5. btl/ofi does not count where mpi-diag excludes it. */
 static bool has_transport(const struct situation *here, const struct mpi *mpi)
 {
-    bool has_rdma_btl =
-        can_use(here, mpi, "btl", "openib") || can_use(here, mpi, "btl", "uct") ||
-        (can_use(here, mpi, "btl", "ofi") && !field_hfi_use(here->answer).btl_remedy);
+    bool has_rdma_btl = can_use(here, mpi, "btl", "openib") || can_use(here, mpi, "btl", "uct") ||
+                        (can_use(here, mpi, "btl", "ofi") && !field_hfi_use(here->answer).btl_fix);
     return can_use(here, mpi, "osc", "pt2pt") || can_use(here, mpi, "osc", "ucx") ||
            can_use(here, mpi, "osc", "portals4") || can_use(here, mpi, "btl", "ugni") ||
            (can_use(here, mpi, "osc", "rdma") && has_rdma_btl && node_has_fabric(here));
@@ -39,10 +38,10 @@ static const char *component_for(const struct situation *here, const struct mpi 
 /* A hidden program may bring another Open MPI, in which only the other component works. */
 static char *list_for(const struct situation *here, const struct mpi *mpi, const char *list)
 {
-    AUTO_FREE char *cured = mca_list_allowing(list, component_for(here, mpi));
+    AUTO_FREE char *fixed = mca_list_allowing(list, component_for(here, mpi));
     if (here->mpi || mca_list_is_choice(list))
-        return text_copy(cured);
-    return mca_list_allowing(cured, "pt2pt");
+        return text_copy(fixed);
+    return mca_list_allowing(fixed, "pt2pt");
 }
 
 static void report_precaution(struct situation *here, const struct mpi *mpi,
@@ -83,7 +82,7 @@ void check_rma_window(struct situation *here)
         text_format("%s leaves Open MPI no one-sided transport between nodes", osc.place);
     AUTO_FREE char *setting = text_format("OMPI_MCA_osc=%s", value);
     struct finding *finding = osc.source == MCA_SITE
-                                  ? plan_report_cure(here->plan, ID_RMA_WINDOW, cause, setting)
+                                  ? plan_report_fix(here->plan, ID_RMA_WINDOW, cause, setting)
                                   : finding_add(&here->plan->findings, ID_RMA_WINDOW,
                                                 here->mpi ? SEVERITY_WARNING : SEVERITY_INFO,
                                                 "%s, so making a window will fail", cause);

@@ -18,7 +18,7 @@ void soft_limit_raise(struct situation *here, const char *id, struct soft_limit 
 {
     AUTO_FREE char *raised = text_format("%llu", (unsigned long long)value);
     AUTO_FREE char *before = text_format("%llu", (unsigned long long)limit.soft);
-    if (policy_mends(here->plan->policy, id))
+    if (policy_fixes(here->plan->policy, id))
         plan_record(here->plan, id, CHANGE_LIMIT, limit.name,
                     value == RLIM_INFINITY ? UNLIMITED : raised, before);
 }

@@ -2,26 +2,26 @@
 
 #include <stdlib.h>
 
-void tally_add(struct tally *tally, const char *key, const char *node)
+void node_groups_add(struct node_groups *groups, const char *key, const char *node)
 {
-    if (!tally->places)
-        tally->places = must(json_object_new_object());
-    int64_t place = field_number(tally->places, key, -1);
+    if (!groups->places)
+        groups->places = must(json_object_new_object());
+    int64_t place = field_number(groups->places, key, -1);
     if (place < 0) {
-        place = (int64_t)tally->count;
-        put_number(tally->places, key, place);
-        APPEND(tally)->key = text_copy(key);
+        place = (int64_t)groups->count;
+        put_number(groups->places, key, place);
+        APPEND(groups)->key = text_copy(key);
     }
-    strings_add(&tally->items[place].nodes, node);
+    strings_add(&groups->items[place].nodes, node);
 }
 
-void tally_clear(struct tally *tally)
+void node_groups_clear(struct node_groups *groups)
 {
-    EACH_IN (group, tally) {
+    EACH_IN (group, groups) {
         free(group->key);
         strings_clear(&group->nodes);
     }
-    free(tally->items);
-    json_object_put(tally->places);
-    *tally = (struct tally){0};
+    free(groups->items);
+    json_object_put(groups->places);
+    *groups = (struct node_groups){0};
 }

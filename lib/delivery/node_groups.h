@@ -3,16 +3,16 @@
 
 #include "lib/util/fields.h"
 
-struct tally_group {
+struct node_group {
     char *key;
     struct strings nodes;
 };
 
-struct tally {
-    struct tally_group *items; /* in the order first seen */
+struct node_groups {
+    struct node_group *items; /* in the order first seen */
     size_t count;
     json_object *places;
 };
 
-void tally_add(struct tally *tally, const char *key, const char *node);
-void tally_clear(struct tally *tally);
+void node_groups_add(struct node_groups *groups, const char *key, const char *node);
+void node_groups_clear(struct node_groups *groups);

@@ -11,26 +11,26 @@ void traits_add(struct traits *traits, json_object *node_report, const char *nod
     AUTO_STRINGS struct strings addresses =
         field_strings(field(node_report, "traits"), "addresses");
     if (field_text(node_report, "hostid"))
-        tally_add(&traits->hostids, field_text(node_report, "hostid"), node);
+        node_groups_add(&traits->hostids, field_text(node_report, "hostid"), node);
     EACH_STRING (address, &addresses)
         if (strchr(*address, ' '))
-            tally_add(&traits->addresses, *address, node);
+            node_groups_add(&traits->addresses, *address, node);
     if (!json_object_is_type(builds, json_type_object))
         return;
     json_object_object_foreach (builds, file, identity) {
         AUTO_FREE char *name = text_printable(file);
         AUTO_FREE char *key = text_format("%s\n%s", name, json_object_get_string(identity));
-        tally_add(&traits->builds, key, node);
+        node_groups_add(&traits->builds, key, node);
     }
 }
 
-static void place(struct finding *finding, const struct tally_group *group)
+static void place(struct finding *finding, const struct node_group *group)
 {
     EACH_STRING (node, &group->nodes)
         strings_add(&finding->nodes, *node);
 }
 
-static void compare_hostids(struct findings *findings, const struct tally *hostids)
+static void compare_hostids(struct findings *findings, const struct node_groups *hostids)
 {
     EACH_IN (group, hostids) {
         if (group->nodes.count < 2)
@@ -46,7 +46,7 @@ static void compare_hostids(struct findings *findings, const struct tally *hosti
     }
 }
 
-static void compare_addresses(struct findings *findings, const struct tally *addresses)
+static void compare_addresses(struct findings *findings, const struct node_groups *addresses)
 {
     EACH_IN (group, addresses) {
         if (group->nodes.count < 2)
@@ -63,7 +63,7 @@ static void compare_addresses(struct findings *findings, const struct tally *add
 }
 
 /* The commonest build of each file is taken as the right one; of equals, the first node's. */
-static void compare_builds(struct findings *findings, const struct tally *builds)
+static void compare_builds(struct findings *findings, const struct node_groups *builds)
 {
     AUTO_JSON json_object *commonest = json_object_new_object();
     for (int pass = 0; pass < 2; pass++)
@@ -72,7 +72,7 @@ static void compare_builds(struct findings *findings, const struct tally *builds
             char *identity = file;
             strsep(&identity, "\n");
             int64_t own_place = group - builds->items;
-            const struct tally_group *usual =
+            const struct node_group *usual =
                 &builds->items[field_number(commonest, file, own_place)];
             if (pass == 0 && (group->nodes.count > usual->nodes.count ||
                               (group->nodes.count == usual->nodes.count &&
@@ -101,7 +101,7 @@ void traits_compare(const struct traits *traits, struct findings *findings)
 
 void traits_clear(struct traits *traits)
 {
-    tally_clear(&traits->hostids);
-    tally_clear(&traits->addresses);
-    tally_clear(&traits->builds);
+    node_groups_clear(&traits->hostids);
+    node_groups_clear(&traits->addresses);
+    node_groups_clear(&traits->builds);
 }

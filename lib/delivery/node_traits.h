@@ -5,9 +5,9 @@
 #include "lib/report/finding.h"
 
 struct traits {
-    struct tally hostids;
-    struct tally addresses; /* ADDRESS INTERFACE */
-    struct tally builds;    /* FILE, a newline, and its identity */
+    struct node_groups hostids;
+    struct node_groups addresses; /* ADDRESS INTERFACE */
+    struct node_groups builds;    /* FILE, a newline, and its identity */
 };
 
 void traits_add(struct traits *traits, json_object *node_report, const char *node);

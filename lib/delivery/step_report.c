@@ -18,7 +18,7 @@ static void add_change(struct step_report *report, json_object *change, const ch
         put_text(clean, keys[i], printable);
     }
     if (field(clean, "id") && field(clean, "name") && field(clean, "value"))
-        tally_add(&report->changes, object_line(clean), node);
+        node_groups_add(&report->changes, object_line(clean), node);
 }
 
 void step_report_add(struct step_report *report, json_object *node_report)
@@ -32,7 +32,7 @@ void step_report_add(struct step_report *report, json_object *node_report)
         field(report->reporters.places, node))
         return;
 
-    tally_add(&report->reporters, node, node);
+    node_groups_add(&report->reporters, node, node);
     report->expected_nodes = larger(report->expected_nodes, field_count(node_report, "node_count"));
     if (!report->node_list && field_text(node_report, "node_list"))
         report->node_list = text_printable(field_text(node_report, "node_list"));
@@ -77,7 +77,7 @@ void step_report_note_silence(struct step_report *report, enum severity severity
             strings_add(&finding->nodes, *node);
 }
 
-static void show_changes(char **text, const struct tally *changes)
+static void show_changes(char **text, const struct node_groups *changes)
 {
     for (size_t i = 0; i < changes->count && i < CHANGES_SHOWN; i++) {
         AUTO_JSON json_object *change = object_parse(changes->items[i].key);
@@ -130,8 +130,8 @@ json_object *step_report_json(struct step_report *report)
 void step_report_clear(struct step_report *report)
 {
     free(report->node_list);
-    tally_clear(&report->reporters);
-    tally_clear(&report->changes);
+    node_groups_clear(&report->reporters);
+    node_groups_clear(&report->changes);
     traits_clear(&report->traits);
     findings_clear(&report->shown);
     findings_clear(&report->unshown);

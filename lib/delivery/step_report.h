@@ -10,7 +10,7 @@ struct step_report {
     uint32_t job, step;
     int expected_nodes;
     char *node_list;
-    struct tally reporters, changes;
+    struct node_groups reporters, changes;
     struct traits traits;
     struct findings shown, unshown;
     bool compared, changes_shown;

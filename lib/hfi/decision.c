@@ -70,7 +70,7 @@ struct hfi_demand hfi_demand_of(const struct plan *plan, const struct step_facts
                       (facts->job_nodes > 1 || plan_get(plan, "PSM2_DEVICES"));
     demand.choice = fixing_choice(&settings, use);
     demand.unaided = psm2_predict(&settings, demand.total, demand.ranks,
-                                  use.btl_remedy || use.btl_choice ? 2 : 1, use.route == ROUTE_PSM2)
+                                  use.btl_fix || use.btl_choice ? 2 : 1, use.route == ROUTE_PSM2)
                          .contexts;
     size_claim(&demand, &settings);
     return demand;
@@ -178,7 +178,7 @@ static void apply_to_ranks(struct plan *plan, const struct hfi_demand *demand,
         AUTO_FREE char *cause =
             text_format("%d ranks on a node would open %d Omni-Path contexts, and %d are free",
                         demand->ranks, demand->unaided, demand->free * demand->rails);
-        finding_evidence(plan_report_cure(plan, ID_HFI_CONTEXTS, cause, *settings),
+        finding_evidence(plan_report_fix(plan, ID_HFI_CONTEXTS, cause, *settings),
                          "nctxts %d, nfreectxts %d", demand->total, demand->free);
     }
 }
@@ -227,8 +227,8 @@ static void apply_to_uncounted(struct plan *plan, const struct hfi_demand *deman
 void hfi_apply(struct plan *plan, const struct hfi_demand *demand, struct hfi_grant grant)
 {
     AUTO_FREE char *settings = NULL;
-    if (demand->use.btl_remedy)
-        set_noted(plan, &settings, "OMPI_MCA_btl", demand->use.btl_remedy);
+    if (demand->use.btl_fix)
+        set_noted(plan, &settings, "OMPI_MCA_btl", demand->use.btl_fix);
     if (!demand->claim.units)
         return;
     if (demand->claim.kind == CLAIM_FIRM)

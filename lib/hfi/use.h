@@ -17,7 +17,7 @@ struct hfi_use {
     enum hfi_route route;
     bool certain;           /* seen to work this way, so that a shortage may refuse the step */
     const char *who;        /* for ROUTE_UNKNOWN */
-    const char *btl_remedy; /* the OMPI_MCA_btl that stops btl/ofi from opening a second context */
+    const char *btl_fix;    /* the OMPI_MCA_btl that stops btl/ofi from opening a second context */
     const char *btl_choice; /* the setting that keeps btl/ofi on and is not ours to change */
 };
 

@@ -21,42 +21,42 @@ static bool bits_have(const struct bits *bits, size_t number)
     return bits->words[number / WORD_BITS] >> number % WORD_BITS & 1;
 }
 
-struct sightings sightings_create(const struct rules *rules)
+struct matches matches_create(const struct rules *rules)
 {
-    return (struct sightings){.items = allocate(rules->count * sizeof(struct sighting)),
-                              .count = rules->count,
-                              .node_numbers = must(json_object_new_object())};
+    return (struct matches){.items = allocate(rules->count * sizeof(struct rule_match)),
+                            .count = rules->count,
+                            .node_numbers = must(json_object_new_object())};
 }
 
 /* Libraries differ in whether they print a node's domain. */
-static void add_node(struct sightings *sightings, struct bits *nodes, char *name)
+static void add_node(struct matches *matches, struct bits *nodes, char *name)
 {
     if (name[strspn(name, "0123456789.")])
         name[strcspn(name, ".")] = '\0';
-    int64_t number = field_number(sightings->node_numbers, name, -1);
-    if (number < 0 && sightings->node_names.count < LOG_NODES_LIMIT && *name &&
+    int64_t number = field_number(matches->node_numbers, name, -1);
+    if (number < 0 && matches->node_names.count < LOG_NODES_LIMIT && *name &&
         strlen(name) <= NODE_NAME_LIMIT) {
-        number = (int64_t)sightings->node_names.count;
-        put_number(sightings->node_numbers, name, number);
-        strings_take(&sightings->node_names, text_printable(name));
+        number = (int64_t)matches->node_names.count;
+        put_number(matches->node_numbers, name, number);
+        strings_take(&matches->node_names, text_printable(name));
     }
     if (number >= 0)
         bits_add(nodes, (size_t)number);
 }
 
-static void add_nodes(struct sightings *sightings, struct sighting *sighting, struct span list)
+static void add_nodes(struct matches *matches, struct rule_match *match, struct span list)
 {
     AUTO_FREE char *text = must(strndup(list.start, span_size(list)));
     AUTO_STRINGS struct strings names = {0};
     if (!strpbrk(text, ",[")) {
-        add_node(sightings, &sighting->nodes, text);
+        add_node(matches, &match->nodes, text);
         return;
     }
     /* A list can be long to expand, so only a rule's first is. */
-    if (!sighting->nodes.count)
+    if (!match->nodes.count)
         nodes_expand(&names, text);
     EACH_STRING (name, &names)
-        add_node(sightings, &sighting->nodes, *name);
+        add_node(matches, &match->nodes, *name);
 }
 
 static void add_ranks(struct bits *ranks, struct span list)
@@ -72,41 +72,41 @@ static void add_ranks(struct bits *ranks, struct span list)
             bits_add(ranks, rank);
 }
 
-void sightings_place(struct sightings *sightings, struct sighting *sighting, struct origin origin)
+void matches_place(struct matches *matches, struct rule_match *match, struct origin origin)
 {
     if (origin.node.start)
-        add_nodes(sightings, sighting, origin.node);
+        add_nodes(matches, match, origin.node);
     if (origin.ranks.start)
-        add_ranks(&sighting->ranks, origin.ranks);
+        add_ranks(&match->ranks, origin.ranks);
 }
 
-void sighting_nodes(const struct sightings *sightings, const struct sighting *sighting,
-                    struct strings *nodes)
+void rule_match_nodes(const struct matches *matches, const struct rule_match *match,
+                      struct strings *nodes)
 {
-    for (size_t number = 0; number < sighting->nodes.count * WORD_BITS; number++)
-        if (bits_have(&sighting->nodes, number))
-            strings_add(nodes, sightings->node_names.items[number]);
+    for (size_t number = 0; number < match->nodes.count * WORD_BITS; number++)
+        if (bits_have(&match->nodes, number))
+            strings_add(nodes, matches->node_names.items[number]);
 }
 
-void sighting_ranks(const struct sighting *sighting, struct ranges *ranks)
+void rule_match_ranks(const struct rule_match *match, struct ranges *ranks)
 {
     AUTO_RANGES struct ranges own = {0};
-    for (uint32_t rank = 0; rank < sighting->ranks.count * WORD_BITS; rank++)
-        if (bits_have(&sighting->ranks, rank))
+    for (uint32_t rank = 0; rank < match->ranks.count * WORD_BITS; rank++)
+        if (bits_have(&match->ranks, rank))
             ranges_add(&own, rank, rank);
     ranges_merge(ranks, &own);
 }
 
-void sightings_clear(struct sightings *sightings)
+void matches_clear(struct matches *matches)
 {
-    EACH_IN (sighting, sightings) {
-        free(sighting->first.text);
-        free(sighting->nodes.words);
-        free(sighting->ranks.words);
+    EACH_IN (match, matches) {
+        free(match->first.text);
+        free(match->nodes.words);
+        free(match->ranks.words);
     }
-    free(sightings->items);
-    strings_clear(&sightings->node_names);
-    json_object_put(sightings->node_numbers);
+    free(matches->items);
+    strings_clear(&matches->node_names);
+    json_object_put(matches->node_numbers);
 }
 
 char *quote_excerpt(struct span line, const char *at)

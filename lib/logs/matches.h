@@ -19,28 +19,28 @@ struct quote {
     char *text;
 };
 
-struct sighting {
+struct rule_match {
     uint64_t lines;     /* that no other rule of its topic has counted */
     struct quote first; /* its text is NULL if the rule has not matched */
     struct bits nodes, ranks;
     bool names_nodes; /* the message is about these nodes, and not merely from them */
 };
 
-struct sightings {
-    struct sighting *items; /* by rule */
+struct matches {
+    struct rule_match *items; /* by rule */
     size_t count;
     struct strings node_names;
     json_object *node_numbers;
 };
 
-#define AUTO_SIGHTINGS CLEANUP(sightings_clear)
+#define AUTO_MATCHES CLEANUP(matches_clear)
 
-struct sightings sightings_create(const struct rules *rules);
-void sightings_place(struct sightings *sightings, struct sighting *sighting, struct origin origin);
-void sighting_nodes(const struct sightings *sightings, const struct sighting *sighting,
-                    struct strings *nodes);
-void sighting_ranks(const struct sighting *sighting, struct ranges *ranks);
-void sightings_clear(struct sightings *sightings);
+struct matches matches_create(const struct rules *rules);
+void matches_place(struct matches *matches, struct rule_match *match, struct origin origin);
+void rule_match_nodes(const struct matches *matches, const struct rule_match *match,
+                      struct strings *nodes);
+void rule_match_ranks(const struct rule_match *match, struct ranges *ranks);
+void matches_clear(struct matches *matches);
 
 /* As much of the line around `at` as fits on two lines of a screen. */
 char *quote_excerpt(struct span line, const char *at);

@@ -8,7 +8,7 @@ enum { QUOTES_PER_LOG = 3, RANGES_SHOWN = 4 };
 struct clue {
     const struct rule *rule;
     const struct topic *topic;
-    const struct sighting *sighting;
+    const struct rule_match *match;
     bool is_alternative, is_ambiguous;
 };
 
@@ -22,7 +22,7 @@ static int best_clue_first(const void *left, const void *right)
     const struct clue *a = left;
     const struct clue *b = right;
     int order = compare_numbers(a->rule->weight, b->rule->weight);
-    return order ? order : compare_numbers(a->sighting->first.order, b->sighting->first.order);
+    return order ? order : compare_numbers(a->match->first.order, b->match->first.order);
 }
 
 static bool is_overruled(const struct clue *clue, const struct clues *all)
@@ -32,7 +32,7 @@ static bool is_overruled(const struct clue *clue, const struct clues *all)
         bool is_firm = weight <= WEIGHT_OUTCOME || weight == WEIGHT_CONSEQUENCE;
         if (is_firm && (list_has(clue->rule->unless, other->topic->id) ||
                         (list_has(clue->rule->not_after, other->topic->id) &&
-                         other->sighting->first.order < clue->sighting->first.order)))
+                         other->match->first.order < clue->match->first.order)))
             return true;
     }
     return false;
@@ -61,21 +61,20 @@ static void add_readings(struct clues *readings, struct clue clue, const struct 
         const struct topic *topic = i ? rules_topic(rules, ids.items[i]) : clue.topic;
         if (topic && topic->summary && (ids.count == 1 || !decided || is_backed(topic->id, all)))
             *APPEND(readings) =
-                (struct clue){clue.rule, topic, clue.sighting, i > 0 && !decided, !decided};
+                (struct clue){clue.rule, topic, clue.match, i > 0 && !decided, !decided};
     }
 }
 
-static struct clues weigh(const struct rules *rules, const struct sightings *sightings,
-                          bool *failed)
+static struct clues weigh(const struct rules *rules, const struct matches *matches, bool *failed)
 {
     struct clues all = {0};
     struct clues readings = {0};
     bool has_cause = false;
     EACH_IN (rule, rules)
-        if (sightings->items[rule - rules->items].first.text)
+        if (matches->items[rule - rules->items].first.text)
             *APPEND(&all) = (struct clue){.rule = rule,
                                           .topic = &rules->topics.items[rule->topic],
-                                          .sighting = &sightings->items[rule - rules->items]};
+                                          .match = &matches->items[rule - rules->items]};
     if (all.count)
         qsort(all.items, all.count, sizeof *all.items, best_clue_first);
     EACH_IN (clue, &all)
@@ -110,49 +109,48 @@ static struct entry *entry_for(struct ranking *ranking, const struct clue *clue)
     found = found ? found : APPEND(ranking);
     found->topic = clue->topic;
     found->weight = clue->rule->weight;
-    found->order = clue->sighting->first.order;
-    found->file = clue->sighting->first.file;
-    found->line = clue->sighting->first.line;
+    found->order = clue->match->first.order;
+    found->file = clue->match->first.file;
+    found->line = clue->match->first.line;
     found->is_alternative = clue->is_alternative;
     found->is_ambiguous = clue->is_ambiguous;
     return found;
 }
 
 static void add_clue(struct entry *entry, const struct clue *clue, const struct clues *clues,
-                     const struct sightings *sightings)
+                     const struct matches *matches)
 {
     int better_clues = 0;
     bool some_name_nodes = false;
     EACH_IN (other, clues)
         if (is_about(entry->topic, entry->weight, other)) {
             better_clues += other < clue;
-            some_name_nodes |= other->sighting->names_nodes;
+            some_name_nodes |= other->match->names_nodes;
         }
-    AUTO_FREE char *quote = quote_text(&clue->sighting->first);
+    AUTO_FREE char *quote = quote_text(&clue->match->first);
     bool is_first_log =
-        !entry->files.count || text_equal(*entry->files.items, clue->sighting->first.file);
+        !entry->files.count || text_equal(*entry->files.items, clue->match->first.file);
     if (better_clues < (is_first_log && entry->weight < WEIGHT_HARMLESS ? QUOTES_PER_LOG : 1) &&
         entry->evidence.count < EVIDENCE_LIMIT)
         strings_add_once(&entry->evidence, quote);
     if (!entry->files.count ||
-        !text_equal(entry->files.items[entry->files.count - 1], clue->sighting->first.file))
-        strings_add(&entry->files, clue->sighting->first.file);
-    entry->lines += clue->sighting->lines;
-    if (clue->sighting->names_nodes || !some_name_nodes)
-        sighting_nodes(sightings, clue->sighting, &entry->nodes);
-    sighting_ranks(clue->sighting, &entry->ranks);
+        !text_equal(entry->files.items[entry->files.count - 1], clue->match->first.file))
+        strings_add(&entry->files, clue->match->first.file);
+    entry->lines += clue->match->lines;
+    if (clue->match->names_nodes || !some_name_nodes)
+        rule_match_nodes(matches, clue->match, &entry->nodes);
+    rule_match_ranks(clue->match, &entry->ranks);
 }
 
-void ranking_add(struct ranking *ranking, const struct rules *rules,
-                 const struct sightings *sightings)
+void ranking_add(struct ranking *ranking, const struct rules *rules, const struct matches *matches)
 {
     bool failed = false;
-    struct clues clues = weigh(rules, sightings, &failed);
+    struct clues clues = weigh(rules, matches, &failed);
     ranking->job_failed |= failed;
     EACH_IN (clue, &clues) {
         struct entry *entry = entry_for(ranking, clue);
         entry->job_failed |= failed;
-        add_clue(entry, clue, &clues, sightings);
+        add_clue(entry, clue, &clues, matches);
     }
     free(clues.items);
 }

@@ -23,8 +23,7 @@ struct ranking {
 };
 
 /* Judges one job's log, and merges the result with that of the logs before. */
-void ranking_add(struct ranking *ranking, const struct rules *rules,
-                 const struct sightings *sightings);
+void ranking_add(struct ranking *ranking, const struct rules *rules, const struct matches *matches);
 /* Puts the entries in order, and adds a finding for each in that order. */
 void ranking_report(struct ranking *ranking, struct findings *findings);
 void ranking_clear(struct ranking *ranking);

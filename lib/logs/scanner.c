@@ -14,8 +14,8 @@ struct scanner {
     /* Of the search under way. */
     struct window *window;
     const char *file;
-    struct sightings *sightings;
-    struct oddities *oddities;
+    struct matches *matches;
+    struct unknown_errors *unknown_errors;
     struct span line;
     const char *error_word; /* in that line, or NULL */
     bool line_is_known;
@@ -57,7 +57,7 @@ static void finish_line(struct scanner *scanner)
     if (word && !scanner->line_is_known && !scanner->has_cause) {
         struct origin origin = {0};
         origin_find(&origin, scanner->rules, scanner->line, word, word);
-        oddities_add(scanner->oddities, quote_at(scanner, word), origin);
+        unknown_errors_add(scanner->unknown_errors, quote_at(scanner, word), origin);
     }
     scanner->error_word = NULL;
     scanner->line_is_known = false;
@@ -65,11 +65,11 @@ static void finish_line(struct scanner *scanner)
 
 static void record(struct scanner *scanner, const struct rule *rule, const char *at)
 {
-    struct sighting *sighting = &scanner->sightings->items[rule - scanner->rules->items];
+    struct rule_match *match = &scanner->matches->items[rule - scanner->rules->items];
     uint64_t line_end = order_of(scanner, scanner->line.end);
-    if (!sighting->first.text)
-        sighting->first = quote_at(scanner, at);
-    sighting->lines += scanner->topic_counted[rule->topic] != line_end;
+    if (!match->first.text)
+        match->first = quote_at(scanner, at);
+    match->lines += scanner->topic_counted[rule->topic] != line_end;
     scanner->topic_counted[rule->topic] = line_end;
     scanner->line_is_known = true;
     scanner->has_cause |= rule->weight <= WEIGHT_LIKELY && !rule->unless && !rule->not_after;
@@ -78,9 +78,9 @@ static void record(struct scanner *scanner, const struct rule *rule, const char 
     struct origin origin = {0};
     origin_take(&origin, rule->regex);
     origin_take(&origin, rule->near);
-    sighting->names_nodes |= origin.node.start != NULL;
+    match->names_nodes |= origin.node.start != NULL;
     origin_find(&origin, scanner->rules, scanner->line, at, window_near(scanner->window, at).end);
-    sightings_place(scanner->sightings, sighting, origin);
+    matches_place(scanner->matches, match, origin);
 }
 
 static bool holds(struct pattern *pattern, struct span subject)
@@ -109,12 +109,12 @@ static void on_literal(const struct rule *rule, const char *at, void *argument)
 }
 
 void scanner_search(struct scanner *scanner, struct window *window, const char *file,
-                    struct sightings *sightings, struct oddities *oddities)
+                    struct matches *matches, struct unknown_errors *unknown_errors)
 {
     scanner->window = window;
     scanner->file = file;
-    scanner->sightings = sightings;
-    scanner->oddities = oddities;
+    scanner->matches = matches;
+    scanner->unknown_errors = unknown_errors;
     scanner->line = (struct span){window->own.start, window->own.start};
     literals_search(scanner->literals, window, on_literal, scanner);
     finish_line(scanner);

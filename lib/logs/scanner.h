@@ -6,7 +6,7 @@
 
 /* NULL, with `*problem` set, if this processor cannot run the search. */
 struct scanner *scanner_create(const struct rules *rules, char **problem);
-/* Searches the window's own part. `file` must outlive the sightings and the oddities. */
+/* Searches the window's own part. `file` must outlive the matches and the errors. */
 void scanner_search(struct scanner *scanner, struct window *window, const char *file,
-                    struct sightings *sightings, struct oddities *oddities);
+                    struct matches *matches, struct unknown_errors *unknown_errors);
 void scanner_destroy(struct scanner *scanner);

@@ -64,11 +64,11 @@ static struct fi_info *choose(struct fi_info *all)
     const char *srun = getenv("SLURM_LAUNCH_NODE_IPADDR");
     const char *provider = all->fabric_attr->prov_name;
     struct sockaddr_in route = {.sin_family = AF_INET, .sin_port = htons(9)};
-    AUTO_CLOSE int probe = socket(AF_INET, SOCK_DGRAM, 0);
+    AUTO_CLOSE int finder = socket(AF_INET, SOCK_DGRAM, 0);
     if (text_starts(provider, "verbs") || !srun || text_starts(srun, "127.") ||
         inet_pton(AF_INET, srun, &route.sin_addr) != 1 ||
-        connect(probe, (struct sockaddr *)&route, sizeof route) < 0 ||
-        getsockname(probe, (struct sockaddr *)&route, &(socklen_t){sizeof route}) < 0)
+        connect(finder, (struct sockaddr *)&route, sizeof route) < 0 ||
+        getsockname(finder, (struct sockaddr *)&route, &(socklen_t){sizeof route}) < 0)
         return all;
     for (struct fi_info *info = all; info; info = info->next)
         if (text_equal(info->fabric_attr->prov_name, provider) &&

@@ -49,17 +49,17 @@ void plan_record(struct plan *plan, const char *id, const char *kind, const char
 
 void plan_set(struct plan *plan, const char *id, const char *name, const char *value)
 {
-    if (policy_mends(plan->policy, id) && !text_equal(plan_get(plan, name), value))
+    if (policy_fixes(plan->policy, id) && !text_equal(plan_get(plan, name), value))
         plan_record(plan, id, CHANGE_ENVIRONMENT, name, value, plan_get(plan, name));
 }
 
-struct finding *plan_report_cure(struct plan *plan, const char *id, const char *cause,
-                                 const char *settings)
+struct finding *plan_report_fix(struct plan *plan, const char *id, const char *cause,
+                                const char *settings)
 {
-    bool mended = policy_mends(plan->policy, id);
+    bool fixed = policy_fixes(plan->policy, id);
     struct finding *finding =
-        finding_add(&plan->findings, id, mended ? SEVERITY_FIXED : SEVERITY_WARNING, "%s", cause);
-    if (mended)
+        finding_add(&plan->findings, id, fixed ? SEVERITY_FIXED : SEVERITY_WARNING, "%s", cause);
+    if (fixed)
         finding_remedy(finding, "set %s (turn off: --mpi-diag=no-%s)", settings, id);
     else
         finding_remedy(finding, "Run with --mpi-diag, which sets %s", settings);

@@ -37,8 +37,8 @@ void plan_set(struct plan *plan, const char *id, const char *name, const char *v
  * Reports a fault that `settings` (NAME=VALUE ...) cure: as fixed where the policy allows the
  * remedy, and otherwise as a warning that offers them.
  */
-struct finding *plan_report_cure(struct plan *plan, const char *id, const char *cause,
-                                 const char *settings);
+struct finding *plan_report_fix(struct plan *plan, const char *id, const char *cause,
+                                const char *settings);
 
 void put_plan(json_object *object, const struct plan *plan);
 /* Adds the findings and changes that put_plan wrote elsewhere. */

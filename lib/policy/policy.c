@@ -92,7 +92,7 @@ bool policy_checks(const struct policy *policy, const char *id)
     return !policy->off && !strings_contain(&policy->skipped, id);
 }
 
-bool policy_mends(const struct policy *policy, const char *id)
+bool policy_fixes(const struct policy *policy, const char *id)
 {
     return policy_checks(policy, id) &&
            (!policy->check_only || strings_contain(&policy->opted, id));
@@ -101,7 +101,7 @@ bool policy_mends(const struct policy *policy, const char *id)
 static bool is_ground(const struct policy *policy, const struct finding *finding)
 {
     return finding->severity <= (policy->strict ? SEVERITY_WARNING : SEVERITY_ERROR) &&
-           id_is_launch_check(finding->id) && policy_mends(policy, finding->id);
+           id_is_launch_check(finding->id) && policy_fixes(policy, finding->id);
 }
 
 bool policy_refuses(const struct policy *policy, const struct findings *findings)

@@ -19,7 +19,7 @@ void policy_from_site(struct policy *policy, const char *remedies);
 void policy_clear(struct policy *policy);
 
 bool policy_checks(const struct policy *policy, const char *id);
-bool policy_mends(const struct policy *policy, const char *id);
+bool policy_fixes(const struct policy *policy, const char *id);
 bool policy_refuses(const struct policy *policy, const struct findings *findings);
 /* The line that ends a refusal for these findings; empty if they refuse nothing. */
 char *policy_way_past(const struct policy *policy, const struct findings *findings);

@@ -190,7 +190,7 @@ static void add_mpiruns_node(struct step_report *report)
         !field(report->reporters.places, node) &&
         child_run(&(struct child_work){.function = print_hostid}, deadline_in(HOSTID_LIMIT_MS),
                   &id) == CHILD_SUCCEEDED)
-        tally_add(&report->traits.hostids, id, node);
+        node_groups_add(&report->traits.hostids, id, node);
 }
 
 static json_object *on_report(json_object *message, const struct ucred *caller, void *argument)

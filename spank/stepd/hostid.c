@@ -31,14 +31,14 @@ struct hostid_choice hostid_decide(struct plan *plan, const struct hostid_facts 
 {
     struct hostid_choice choice = {facts->id, facts->id, .comparable = facts->known};
     const char *flaw = facts->known ? hostid_flaw(facts) : NULL;
-    bool mends = policy_mends(plan->policy, ID_DUPLICATE_HOSTID);
+    bool fixes = policy_fixes(plan->policy, ID_DUPLICATE_HOSTID);
     if (!facts->known && !plan->policy->always_hostid)
         finding_add(&plan->findings, ID_REMEDY_FAILED,
                     several_nodes ? SEVERITY_WARNING : SEVERITY_INFO,
                     "the host id was not checked, as the name service did not answer in time");
-    if (!flaw && !(mends && plan->policy->always_hostid))
+    if (!flaw && !(fixes && plan->policy->always_hostid))
         return choice;
-    if (!mends) {
+    if (!fixes) {
         /* Whether it does harm shows when srun compares the nodes. */
         finding_add(&plan->findings, ID_DUPLICATE_HOSTID, SEVERITY_INFO, "%s", flaw);
         return choice;

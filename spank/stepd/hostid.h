@@ -20,7 +20,7 @@ struct hostid_choice {
 };
 
 /* Looks for the address only if a new id is `wanted` or the node's is unsound. */
-struct hostid_facts hostid_probe(uid_t uid, gid_t gid, bool wanted);
+struct hostid_facts hostid_facts_read(uid_t uid, gid_t gid, bool wanted);
 /* Why the id is unsound, or NULL. */
 const char *hostid_flaw(const struct hostid_facts *facts);
 struct hostid_choice hostid_decide(struct plan *plan, const struct hostid_facts *facts,

@@ -59,7 +59,7 @@ static int probe_as_user(void *argument)
     return 0;
 }
 
-struct hostid_facts hostid_probe(uid_t uid, gid_t gid, bool wanted)
+struct hostid_facts hostid_facts_read(uid_t uid, gid_t gid, bool wanted)
 {
     struct child_work work = {.function = probe_as_user,
                               .argument = &(struct probe){uid, gid, wanted}};

@@ -87,7 +87,7 @@ static bool spans_nodes(spank_t spank)
 static bool publishes_attributes(void)
 {
     return step.active && text_starts(step.facts.mpi_type, "pmix") &&
-           policy_mends(&step.policy, ID_PMI_KEY_HANG);
+           policy_fixes(&step.policy, ID_PMI_KEY_HANG);
 }
 
 void step_begin(spank_t spank, const char *config_path)
@@ -108,13 +108,14 @@ void step_begin(spank_t spank, const char *config_path)
     if (config_problem)
         finding_remedy(finding_add(&step.plan.findings, ID_BAD_CONFIGURATION, SEVERITY_WARNING,
                                    "%s", config_problem),
-                       "The defaults apply until an administrator mends it");
+                       "The defaults apply until an administrator fixes it");
     read_facts(spank);
     preflight_prepare();
     registration_begin(&step, spank);
     if (policy_checks(&step.policy, ID_DUPLICATE_HOSTID) &&
         (spans_nodes(spank) || step.policy.always_hostid)) {
-        struct hostid_facts facts = hostid_probe(step.uid, step.gid, step.policy.always_hostid);
+        struct hostid_facts facts =
+            hostid_facts_read(step.uid, step.gid, step.policy.always_hostid);
         step.hostid = hostid_decide(&step.plan, &facts, spans_nodes(spank));
     }
     if (publishes_attributes())

@@ -132,16 +132,16 @@ static void fuzz_settings(const char *text)
 
 static void explain_input(const struct rules *rules, struct scanner *scanner)
 {
-    AUTO_SIGHTINGS struct sightings sightings = sightings_create(rules);
-    CLEANUP(oddities_clear) struct oddities oddities = {0};
+    AUTO_MATCHES struct matches matches = matches_create(rules);
+    CLEANUP(unknown_errors_clear) struct unknown_errors unknown_errors = {0};
     CLEANUP(ranking_clear) struct ranking ranking = {0};
     AUTO_FINDINGS struct findings findings = {0};
     CLEANUP(window_close) struct window window = window_open(input);
     while (window_advance(&window))
-        scanner_search(scanner, &window, "log", &sightings, &oddities);
-    ranking_add(&ranking, rules, &sightings);
+        scanner_search(scanner, &window, "log", &matches, &unknown_errors);
+    ranking_add(&ranking, rules, &matches);
     ranking_report(&ranking, &findings);
-    oddities_report(&oddities, &findings);
+    unknown_errors_report(&unknown_errors, &findings);
     json_object_put(report_new(&findings));
 }
 

@@ -138,7 +138,7 @@ two_ranks_run() {
     needs_cgroups
     build_large_program
     start 1 srun --mem=300M -p confined --mpi=pmix "$WORK/eat" 200 "$WORK/go"
-    run -0 user mpi-diag stacks "$job"
+    run -0 user mpi-diag stacks --all "$job"
     has_lines 1 'main$'
     touch "$WORK/go"
     wait "$running"

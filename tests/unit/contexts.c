@@ -76,7 +76,7 @@ TEST(a_step_gets_the_settings_that_make_it_fit)
             units.unit[unit] = (struct hfi_unit){row->total, row->free, true};
         AUTO_PLAN struct plan plan = plan_create(&(struct policy){0}, settings_of(row->settings));
         struct hfi_use use = {ROUTE_PSM2, .certain = true,
-                              .btl_remedy = row->opens_two ? "^ofi" : NULL};
+                              .btl_fix = row->opens_two ? "^ofi" : NULL};
         struct hfi_demand demand =
             hfi_demand_of(&plan, &(struct step_facts){.local_tasks = row->ranks}, use, &units, 4);
         hfi_apply(&plan, &demand, hfi_grant_unrecorded(&demand));

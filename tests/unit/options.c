@@ -64,7 +64,7 @@ TEST(words_decide_what_is_mended_and_what_refuses)
 {
     static const struct {
         const char *words;
-        bool mends, refuses_error, refuses_warning;
+        bool fixes, refuses_error, refuses_warning;
     } cases[] = {{"", true, true, false},
                  {"strict", true, true, true},
                  {"check", false, false, false},
@@ -77,7 +77,7 @@ TEST(words_decide_what_is_mended_and_what_refuses)
         CLEANUP(policy_clear) struct policy policy = {0};
         AUTO_FINDINGS struct findings findings = {0};
         assert_null(policy_parse(&policy, row->words));
-        assert_int_equal(policy_mends(&policy, ID_SHM_FULL), row->mends);
+        assert_int_equal(policy_fixes(&policy, ID_SHM_FULL), row->fixes);
         finding_add(&findings, ID_DAEMON_UNAVAILABLE, SEVERITY_WARNING, "never refuses");
         finding_add(&findings, ID_SHM_FULL, SEVERITY_WARNING, "x");
         assert_int_equal(policy_refuses(&policy, &findings), row->refuses_warning);

@@ -23,25 +23,25 @@ static void load_shipped_rules(void)
     assert_non_null(scanner);
 }
 
-static struct sightings search(const char *log)
+static struct matches search(const char *log)
 {
     load_shipped_rules();
-    struct sightings sightings = sightings_create(&rules);
-    CLEANUP(oddities_clear) struct oddities oddities = {0};
+    struct matches matches = matches_create(&rules);
+    CLEANUP(unknown_errors_clear) struct unknown_errors unknown_errors = {0};
     AUTO_CLOSE int file = memfd_create("log", MFD_CLOEXEC);
     assert_int_equal(pwrite(file, log, strlen(log), 0), strlen(log));
     CLEANUP(window_close) struct window window = window_open(file);
     while (window_advance(&window))
-        scanner_search(scanner, &window, "log", &sightings, &oddities);
-    return sightings;
+        scanner_search(scanner, &window, "log", &matches, &unknown_errors);
+    return matches;
 }
 
 static struct findings explain(const char *log)
 {
-    AUTO_SIGHTINGS struct sightings sightings = search(log);
+    AUTO_MATCHES struct matches matches = search(log);
     CLEANUP(ranking_clear) struct ranking ranking = {0};
     struct findings findings = {0};
-    ranking_add(&ranking, &rules, &sightings);
+    ranking_add(&ranking, &rules, &matches);
     ranking_report(&ranking, &findings);
     return findings;
 }
@@ -64,8 +64,8 @@ TEST(every_rule_has_a_source_and_its_example_gives_its_finding)
         assert_ids_exist(rule->also);
         assert_ids_exist(rule->unless);
         assert_ids_exist(rule->not_after);
-        AUTO_SIGHTINGS struct sightings sightings = search(rule->example);
-        assert_contains(sightings.items[rule - rules.items].first.text ? rule->place : "unseen",
+        AUTO_MATCHES struct matches matches = search(rule->example);
+        assert_contains(matches.items[rule - rules.items].first.text ? rule->place : "unseen",
                         rule->place);
         AUTO_FINDINGS struct findings findings = explain(rule->example);
         bool is_right = findings_find(&findings, id);
