@@ -84,11 +84,11 @@ target_include_directories(lib SYSTEM PRIVATE ${pmix_INCLUDE_DIRS} ${libfabric_I
 add_part(agent_part FOLDERS agent EXCEPT agent/main.c NEEDS lib)
 add_program(agent ${libexec} agent/main.c agent_part)
 
-add_part(plugin FOLDERS spank spank/* EXCEPT spank/plugin.c NEEDS agent_part lib ${CMAKE_DL_LIBS})
+add_part(plugin FOLDERS spank spank/* EXCEPT spank/plugin.c NEEDS lib ${CMAKE_DL_LIBS})
 target_include_directories(plugin SYSTEM PUBLIC ${SLURM_INCLUDE_DIR} ${pmix_INCLUDE_DIRS})
 add_library(spank_mpi_diag MODULE spank/plugin.c)
 set_target_properties(spank_mpi_diag PROPERTIES PREFIX "")
-target_link_libraries(spank_mpi_diag PRIVATE plugin agent_part plugin)
+target_link_libraries(spank_mpi_diag PRIVATE plugin)
 # A thread that is stuck in PMIx outlives the step, so Slurm must not unload its code.
 target_link_options(spank_mpi_diag PRIVATE LINKER:-z,nodelete
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/spank/exports.map)
@@ -112,7 +112,7 @@ add_part(cli FOLDERS cli cli/*
 add_program(mpi-diag ${CMAKE_INSTALL_BINDIR} cli/main.c cli)
 add_program(fabric-helper ${libexec} cli/ping/fabric_helper.c cli lib PkgConfig::libfabric
             PkgConfig::pmix)
-add_program(stack-helper ${libexec} cli/stacks/stack_helper.c agent_part cli)
+add_program(stack-helper ${libexec} cli/stacks/stack_helper.c lib)
 
 install(DIRECTORY conf/rules DESTINATION ${CMAKE_INSTALL_DATADIR}/mpi-diag)
 install(FILES docs/findings.md DESTINATION ${CMAKE_INSTALL_DATADIR}/mpi-diag)

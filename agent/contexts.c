@@ -7,44 +7,45 @@
 
 enum { RELEASE_WAIT_MS = 3000, RETRY_MS = 20 };
 
-/* A reply without "most" means that the daemon is still asking Slurm for the node's size. */
-static bool worth_retrying(json_object *reply, const struct hfi_demand *demand)
+static bool is_answer(const struct grant_reply *reply)
 {
-    return field_flag(reply, "retry") &&
-           (!field(reply, "most") || (demand->may_open && !field_count(reply, "most")) ||
+    return hfi_units_present(&reply->units);
+}
+
+static bool worth_retrying(const struct grant_reply *reply, const struct hfi_demand *demand)
+{
+    return reply->retry &&
+           (!is_answer(reply) || (demand->may_open && !reply->grant.most) ||
             (demand->claim.kind == CLAIM_FIRM && demand->claim.need <= demand->total));
 }
 
-static json_object *ask_ledger(struct step *step, const struct hfi_demand *demand)
+static struct grant_reply ask_ledger(struct agent *agent, const struct hfi_demand *demand,
+                                     struct findings *findings)
 {
-    AUTO_JSON json_object *request = message_new("grant");
-    put_number(request, "ticket", step->ticket);
-    put_hfi_claim(request, demand->claim);
+    struct grant_request request = {agent->orders.ticket, demand->claim};
     for (int64_t deadline = deadline_in(RELEASE_WAIT_MS);; sleep_ms(RETRY_MS)) {
-        json_object *reply =
-            daemon_call(request, &step->plan.findings, "the step goes on without it");
-        if (!reply)
-            handoff_note_daemon_failed(step->handoff);
-        if (!worth_retrying(reply, demand) || deadline_passed(deadline))
+        AUTO_JSON json_object *json =
+            daemon_call(grant_request_write(&request), findings, "the step goes on without it");
+        struct grant_reply reply = grant_reply_read(json);
+        agent->daemon_failed = !json;
+        if (!worth_retrying(&reply, demand) || deadline_passed(deadline))
             return reply;
-        json_object_put(reply);
     }
 }
 
-void hfi_grant_step(struct step *step, struct hfi_use use)
+void contexts_grant(struct agent *agent, struct plan *plan, const struct step_facts *facts,
+                    struct hfi_use use)
 {
-    if (!hfi_units_active(&step->units) || !policy_checks(&step->policy, ID_HFI_CONTEXTS))
+    struct agent_orders *orders = &agent->orders;
+    if (!hfi_units_active(&orders->units) || !policy_checks(plan->policy, ID_HFI_CONTEXTS))
         return;
-    int sharers = step->config.ranks_per_context;
-    struct hfi_demand demand = hfi_demand_of(&step->plan, &step->facts, use, &step->units, sharers);
-    struct hfi_grant grant = hfi_grant_unrecorded(&demand);
-    bool recorded =
-        demand.claim.units && step->ticket && policy_fixes(&step->policy, ID_HFI_CONTEXTS);
-    AUTO_JSON json_object *reply = recorded ? ask_ledger(step, &demand) : NULL;
-    if (field(reply, "most")) {
-        step->units = field_hfi_units(reply);
-        demand = hfi_demand_of(&step->plan, &step->facts, use, &step->units, sharers);
-        grant = (struct hfi_grant){field_count(reply, "contexts"), field_count(reply, "most")};
-    }
-    hfi_apply(&step->plan, &demand, grant);
+    int sharers = larger(orders->ranks_per_context, 1);
+    struct hfi_demand demand = hfi_demand_of(plan, facts, use, &orders->units, sharers);
+    struct grant_reply reply = {0};
+    if (demand.claim.units && orders->ticket && !agent->daemon_failed &&
+        policy_fixes(plan->policy, ID_HFI_CONTEXTS))
+        reply = ask_ledger(agent, &demand, &plan->findings);
+    if (is_answer(&reply))
+        demand = hfi_demand_of(plan, facts, use, &reply.units, sharers);
+    hfi_apply(plan, &demand, is_answer(&reply) ? reply.grant : hfi_grant_unrecorded(&demand));
 }

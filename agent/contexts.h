@@ -1,7 +1,8 @@
-/* Gets a step its HFI contexts: from the daemon's ledger, or else by what the driver has free. */
+/* Gets a launch its HFI contexts: from the daemon's ledger, or else by what the driver has free. */
 #pragma once
 
+#include "agent/agent.h"
 #include "lib/hfi/use.h"
-#include "spank/stepd/step.h"
 
-void hfi_grant_step(struct step *step, struct hfi_use use);
+void contexts_grant(struct agent *agent, struct plan *plan, const struct step_facts *facts,
+                    struct hfi_use use);

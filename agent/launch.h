@@ -1,12 +1,18 @@
-/* The first task's work for its node: inspect the program, get contexts, decide, and tell srun. */
+/* Decides on one launch: runs the checks, gets contexts, reports, and says what the tasks must do.
+ */
 #pragma once
 
-#include "spank/stepd/step.h"
+#include "agent/agent.h"
+#include "lib/checks/inspection.h"
+#include "lib/messages/flat.h"
 
-/* Above the sum of the preflight's own deadlines. */
-enum { PREFLIGHT_LIMIT_MS = 10000 };
+struct launch {
+    struct step_facts facts; /* the orders', with their texts borrowed, and then completed */
+    struct plan plan;
+    struct inspection found;
+    struct decision *decision;
+};
 
-/* In slurmstepd itself. */
-void preflight_prepare(void);
-/* Returns the decision: "refused" and "changes". */
-json_object *preflight_run(struct step *step, spank_t spank);
+struct launch launch_decide(struct agent *agent, const struct question *question);
+void launch_clear(struct launch *launch);
+void launch_report_missing_keys(struct agent *agent);

@@ -1,40 +1,91 @@
-/* Run by the plugin as the user, once for each node and step. JSON in, JSON out. */
-#include "lib/checks/check.h"
-#include "lib/util/files.h"
+/*
+ * The agent: all that reads the user's files or processes for a step on this node.
+ *
+ * Its standard input is a socket, on which it gets its orders and then any number of questions. It
+ * ends once that is closed and there is nothing to watch.
+ */
+#include "agent/launch.h"
+#include "agent/watchdog.h"
+#include "lib/slurm/step_id.h"
+#include "lib/util/deadline.h"
 
-#include <stdio.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-enum { REQUEST_LIMIT = 64 << 20 };
+enum { MESSAGE_LIMIT_MS = 5000, REPORT_FILE_LIMIT_MS = 2000, TENDING_MS = 250 };
 
-static json_object *inspect_step(json_object *request)
+static bool take_orders(struct agent *agent)
 {
-    CLEANUP(policy_clear) struct policy policy = {0};
-    policy_from_json(&policy, field(request, "policy"));
-    CLEANUP(step_facts_clear) struct step_facts facts = field_step_facts(request);
-    AUTO_PLAN struct plan plan =
-        plan_create(&policy, json_object_get(field(request, "environment")));
-    AUTO_PROGRAM struct program program = program_inspect(
-        &facts.argv, plan.environment, facts.is_batch ? "the shell" : facts.may_change);
-    json_object *answer = json_object_new_object();
-    put_flag(answer, "sees_mpi", program.mpi != NULL);
-    put_flag(answer, "is_launcher", program.is_launcher);
-    put(answer, "assignments", json_object_get(program.line.assignments));
-    put_object(answer, "traits");
-    checks_run(&(struct situation){&plan, &facts, &program, program.mpi, plan.environment, answer});
-    put_plan(answer, &plan);
-    return answer;
+    size_t size = 0;
+    AUTO_FREE char *text = flat_receive(STDIN_FILENO, &size, deadline_in(MESSAGE_LIMIT_MS));
+    AUTO_JSON json_object *json = object_parse(text);
+    struct agent_orders *orders = &agent->orders;
+    *orders = agent_orders_read(json);
+    agent->outlet = (struct outlet){
+        .srun = orders->srun,
+        .node = orders->node,
+        /* A step's file is srun's to write. */
+        .report_file = orders->step == STEP_BATCH ? orders->report_file : NULL,
+        .report_file_ms = REPORT_FILE_LIMIT_MS,
+        .report = {.policy = &orders->policy, .job = orders->job, .step = orders->step}};
+    return orders->node && orders->slurm_bin && orders->facts.sysfs && orders->facts.mpi_type;
+}
+
+/* False once the asker has gone. */
+static bool answer_question(struct agent *agent, struct watchdog *watchdog)
+{
+    CLEANUP(question_clear) struct question question;
+    if (!question_receive(STDIN_FILENO, &question, deadline_in(MESSAGE_LIMIT_MS)))
+        return false;
+    if (question.kind == QUESTION_KEYS_NOT_STORED) {
+        launch_report_missing_keys(agent);
+        return true;
+    }
+    CLEANUP(launch_clear) struct launch launch = launch_decide(agent, &question);
+    if (!launch.decision->refused)
+        watchdog_start(watchdog, agent, &launch, question.task);
+    return decision_send(STDIN_FILENO, launch.decision, deadline_in(MESSAGE_LIMIT_MS));
+}
+
+/* srun waits until no process of the step holds the tasks' output open. */
+static void let_go_of_output(void)
+{
+    AUTO_CLOSE int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+}
+
+static void serve(struct agent *agent)
+{
+    CLEANUP(watchdog_clear) struct watchdog watchdog = {0};
+    for (int asker = STDIN_FILENO; asker >= 0 || watchdog.is_on;) {
+        int wait_ms = watchdog.is_on ? smaller(TENDING_MS, watchdog_due_in(&watchdog)) : TENDING_MS;
+        if (wait_ready(asker, POLLIN, deadline_in(larger(wait_ms, 1))) &&
+            !answer_question(agent, &watchdog)) {
+            asker = -1;
+            if (!watchdog.for_mpirun && agent->orders.step != STEP_BATCH)
+                let_go_of_output();
+        }
+        watchdog_tend(&watchdog);
+    }
 }
 
 int main(void)
 {
-    AUTO_FREE char *input = descriptor_read(STDIN_FILENO, REQUEST_LIMIT);
-    AUTO_JSON json_object *request = object_parse(input);
-    if (!json_object_is_type(field(request, "environment"), json_type_object)) {
-        fputs("step-helper is for mpi-diag's plugin to run; try mpi-diag inspect\n", stderr);
+    /* Signals that are meant for the program reach all of the step's processes. */
+    static const int ignored[] = {SIGUSR1, SIGUSR2, SIGINT, SIGPIPE};
+    for (size_t i = 0; i < COUNT_OF(ignored); i++)
+        signal(ignored[i], SIG_IGN);
+    static struct agent agent;
+    if (!take_orders(&agent)) {
+        fputs("This program is for mpi-diag's plugin to run; try mpi-diag inspect\n", stderr);
         return 2;
     }
-    AUTO_JSON json_object *answer = inspect_step(request);
-    puts(object_line(answer));
+    if (agent.orders.slurm_conf)
+        setenv("SLURM_CONF", agent.orders.slurm_conf, 1);
+    serve(&agent);
     return 0;
 }

@@ -1,9 +1,7 @@
-/* Starts a watched step's watchdog on this node, and lets it read the tasks. */
+/* Under Yama, lets the watchdog read ranks that a script or mpirun will start. */
 #pragma once
 
-#include "spank/stepd/step.h"
+#include "lib/policy/plan.h"
+#include "lib/policy/step_facts.h"
 
-/* In the first task, as the user. `answer` is the step helper's. */
-void watcher_start(struct step *step, json_object *answer);
-/* In every task. */
-void watcher_admit(const struct step *step);
+void ptrace_access_allow(struct plan *plan, const struct step_facts *facts);

@@ -1,88 +1,96 @@
-/*
- * At the time limit, Slurm sends a batch step SIGTERM and may kill it a moment later. So what is to
- * be said then is kept ready, and the handler only writes it.
- */
-#include "agent/watchdog.h"
+#include "agent/time_limit_report.h"
 
+#include "lib/delivery/outlet.h"
 #include "lib/hangs/hang.h"
 #include "lib/report/ids.h"
-#include "lib/report/render.h"
 #include "lib/slurm/time_limit.h"
+#include "lib/util/quiet_thread.h"
 
 #include <signal.h>
-#include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { ASK_AGAIN_SECONDS = 600, RETRY_SECONDS = 60 };
 
-static struct {
-    char *text;
-    time_t job_ends, next_question;
-} words;
+static const struct agent_orders *orders;
+static uint32_t job;
+static time_t next_question;
 
-static bool are_due(void)
+/* The lock is held only to swap these, or to deliver them. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct findings ready;
+static time_t job_ends;
+
+static bool is_past_limit(void)
 {
-    return words.text && words.job_ends && time(NULL) >= words.job_ends;
+    return job_ends && time(NULL) >= job_ends;
 }
 
-static void on_terminate(int number)
+static void deliver_if_due(void)
 {
-    if (are_due())
-        _exit(write(STDERR_FILENO, words.text, strlen(words.text)) < 0);
+    CLEANUP(outlet_clear)
+    struct outlet outlet = {
+        .srun = orders->srun, .node = orders->node, .report.policy = &orders->policy};
+    pthread_mutex_lock(&lock);
+    if (is_past_limit())
+        outlet_deliver(&outlet, &ready);
+    pthread_mutex_unlock(&lock);
+}
+
+static void *await_termination(void *signals)
+{
+    sigwait(signals, &(int){0});
+    deliver_if_due();
     _exit(0);
 }
 
-static uint32_t job_of(const struct watch *watch)
+void time_limit_report_start(const struct agent_orders *given, uint32_t watched_job)
 {
-    return (uint32_t)text_to_count(field_text(watch->orders, "job"), 0);
+    static sigset_t terminate;
+    pthread_t thread;
+    orders = given;
+    job = watched_job;
+    sigemptyset(&terminate);
+    sigaddset(&terminate, SIGTERM);
+    if (quiet_thread_start(&thread, await_termination, &terminate)) {
+        pthread_detach(thread);
+        pthread_sigmask(SIG_BLOCK, &terminate, NULL);
+    }
 }
 
 /* An administrator may move the limit, and a busy controller may not answer. */
-static time_t job_end(const struct watch *watch)
+static time_t ask_for_end(void)
 {
-    if (time(NULL) < words.next_question)
-        return words.job_ends;
-    time_t answer = time_limit_end_of_job(field_text(watch->orders, "slurm_bin"), job_of(watch));
-    words.next_question = time(NULL) + (answer ? ASK_AGAIN_SECONDS : RETRY_SECONDS);
-    return answer ? answer : words.job_ends;
+    if (time(NULL) < next_question)
+        return job_ends;
+    time_t answer = time_limit_end_of_job(orders->slurm_bin, job);
+    next_question = time(NULL) + (answer ? ASK_AGAIN_SECONDS : RETRY_SECONDS);
+    return answer ? answer : job_ends;
 }
 
-static char *where_ranks_are(const struct watch *watch)
-{
-    AUTO_GROUPS struct stack_groups groups = {0};
-    AUTO_FINDINGS struct findings findings = {0};
-    AUTO_JSON json_object *seen = json_object_new_object();
-    put(seen, "groups", json_object_get(field(watch->latest, "groups")));
-    put_text(seen, "node", field_text(watch->orders, "node"));
-    groups_read(&groups, seen);
-    groups_finish(&groups);
-    finding_show_groups(finding_add(&findings, ID_TIME_LIMIT, SEVERITY_ERROR,
-                                    "the time limit ended the job; shortly before, the ranks on "
-                                    "its first node were here"),
-                        &groups);
-    return findings_render(&findings, (struct render_style){0});
-}
-
-void last_words_prepare(const struct watch *watch, const struct ranks *ranks)
+void time_limit_report_prepare(const struct stack_groups *of_node)
 {
     /* The ranks may be the first to go. */
-    if (!ranks->count && are_due())
+    if (!of_node->count && is_past_limit())
         return;
-    char *text = ranks->count ? where_ranks_are(watch) : NULL;
-    time_t job_ends = ranks->count ? job_end(watch) : words.job_ends;
-    sigset_t terminate;
-    sigemptyset(&terminate);
-    sigaddset(&terminate, SIGTERM);
-    sigprocmask(SIG_BLOCK, &terminate, NULL);
-    text_replace(&words.text, text);
-    words.job_ends = job_ends;
-    signal(SIGTERM, on_terminate);
-    sigprocmask(SIG_UNBLOCK, &terminate, NULL);
+    AUTO_GROUPS struct stack_groups groups = {0};
+    struct findings findings = {0};
+    groups_merge(&groups, of_node, orders->node);
+    groups_finish(&groups);
+    if (groups.count)
+        finding_show_groups(finding_add(&findings, ID_TIME_LIMIT, SEVERITY_ERROR,
+                                        "the time limit ended the job; shortly before, the ranks "
+                                        "on its first node were here"),
+                            &groups);
+    time_t end = groups.count ? ask_for_end() : job_ends;
+    pthread_mutex_lock(&lock);
+    findings_clear(&ready);
+    ready = findings;
+    job_ends = end;
+    pthread_mutex_unlock(&lock);
 }
 
-void last_words_say(const struct watch *watch)
+void time_limit_report_finish(void)
 {
-    if (are_due() && time_limit_ended_job(field_text(watch->orders, "slurm_bin"), job_of(watch)))
-        on_terminate(SIGTERM);
+    if (orders && is_past_limit() && time_limit_ended_job(orders->slurm_bin, job))
+        deliver_if_due();
 }

@@ -1,115 +1,156 @@
 #include "agent/watchdog.h"
 
-#include "lib/messages/srun_link.h"
-#include "lib/policy/policy.h"
+#include "agent/time_limit_report.h"
+#include "lib/slurm/step_id.h"
+#include "lib/stacks/look.h"
 #include "lib/stacks/traffic.h"
 #include "lib/util/deadline.h"
 #include "lib/util/process.h"
 
-#include <signal.h>
+#include <stdlib.h>
 
-enum { NAP_MS = 250, HEARTBEAT_WAIT_MS = 1000 };
+enum { REPORT_WAIT_MS = 1000 };
 
-/* Reading every rank's shared memory costs, so one rank is asked first, and mostly that is enough.
- */
-static void add_traffic(struct watch *watch, const struct ranks *ranks, json_object *snapshot)
+/* One watchdog sees to mpirun's ranks: the batch step's, or else that of its first daemon. */
+static bool is_needed(const struct agent_orders *orders, const struct launch *launch)
 {
-    const char *sysfs = field_text(watch->orders, "sysfs");
-    put_traffic(snapshot, ranks->items, 1, sysfs);
-    int64_t witness = field_number(snapshot, "traffic", 0);
-    if (witness == watch->witness_traffic && ranks->count > 1)
-        put_traffic(snapshot, ranks->items, ranks->count, sysfs);
-    watch->witness_traffic = witness;
+    if (launch->facts.is_batch)
+        return true;
+    return orders->srun.port &&
+           (!launch->found.is_launcher ||
+            (orders->srun_is_outside && text_equal(plan_get(&launch->plan, "SLURM_NODEID"), "0")));
 }
 
-static void look(struct watch *watch, const struct ranks *ranks)
+void watchdog_start(struct watchdog *watchdog, struct agent *agent, const struct launch *launch,
+                    pid_t task)
 {
-    json_object *snapshot =
-        snapshot_take(ranks, MAIN_THREADS, field_text(watch->orders, "world"), &watch->expected);
-    if (field_flag(snapshot, "waiting") && ranks->count)
-        add_traffic(watch, ranks, snapshot);
+    const struct agent_orders *orders = &agent->orders;
+    if (watchdog->agent || !orders->policy.hang_seconds || !is_needed(orders, launch))
+        return;
+    bool for_mpirun = launch->facts.is_batch || launch->found.is_launcher;
+    /* In a heterogeneous job, the tasks are told the first component's number. */
+    uint32_t job =
+        (uint32_t)text_to_count(plan_get(&launch->plan, "SLURM_JOB_ID"), (int)orders->job);
+    *watchdog = (struct watchdog){
+        .is_on = true,
+        .for_mpirun = for_mpirun,
+        .agent = agent,
+        .task = task,
+        .jobs = text_format("%u,%u", orders->job, job),
+        .world = for_mpirun ? text_copy(WORLD_OF_MPIRUN) : step_id_text(orders->step),
+        .next_look = deadline_in(watch_interval_ms(orders->policy.hang_seconds)),
+        .mpirun = {.agent = agent, .job = job}};
+    /* A heterogeneous step's tasks are numbered across its components, which this list is not. */
+    if (!for_mpirun && !launch->facts.heterogeneous)
+        ranges_parse(&watchdog->expected, plan_get(&launch->plan, "SLURM_GTIDS"));
+    if (for_mpirun)
+        time_limit_report_start(orders, job);
+    descriptors_allow_all();
+}
+
+static void add_exited(struct watchdog *watchdog, struct snapshot *snapshot)
+{
+    AUTO_RANGES struct ranges gone =
+        groups_lack(&snapshot->groups, watchdog->world, &watchdog->expected);
+    struct place place = {.world = watchdog->world, .exited = !snapshot->sealed};
+    if (snapshot->sealed)
+        place.trouble = "its program is execute-only or privileged, or has erased its environment";
+    groups_add(&snapshot->groups, &place, &gone, NULL);
+}
+
+/* Reading every rank's shared memory costs, so one rank is read first, and mostly that is enough.
+ */
+static void add_traffic(struct watchdog *watchdog, struct snapshot *snapshot)
+{
+    const struct ranks *ranks = &watchdog->ranks;
+    const char *sysfs = watchdog->agent->orders.facts.sysfs;
+    traffic_read(snapshot, ranks->items, 1, sysfs);
+    int64_t witness = snapshot->traffic;
+    if (witness == watchdog->witness_traffic && ranks->count > 1)
+        traffic_read(snapshot, ranks->items, ranks->count, sysfs);
+    watchdog->witness_traffic = witness;
+}
+
+static void look(struct watchdog *watchdog, int seconds)
+{
+    struct snapshot snapshot = look_at_ranks(&watchdog->ranks, MAIN_THREADS);
+    add_exited(watchdog, &snapshot);
+    if (snapshot.waiting && watchdog->ranks.count)
+        add_traffic(watchdog, &snapshot);
     /* A long gap means that this process was suspended, and the ranks with it. */
     double now = now_seconds();
-    bool slept = (now - watch->looked) * 1000 > watch_gap_ms(watch->seconds);
-    if (slept || snapshot_has_moved(watch->latest, snapshot)) {
-        json_object_put(watch->baseline);
-        watch->baseline = json_object_get(snapshot);
-        watch->still_since = now;
-    } else if (field_flag(snapshot, "waiting") && !field(watch->baseline, "own_work")) {
-        snapshot_add_other_threads(snapshot, ranks);
-        put_text(watch->baseline, "own_work", field_text(snapshot, "own_work"));
+    bool slept = !watchdog->looked || (now - watchdog->looked) * 1000 > watch_gap_ms(seconds);
+    if (slept || snapshot_has_moved(&watchdog->latest, &snapshot)) {
+        snapshot_clear(&watchdog->baseline);
+        record_copy(&SNAPSHOT_TYPE, &watchdog->baseline, &snapshot);
+        watchdog->still_since = now;
+    } else if (snapshot.waiting && !watchdog->baseline.own_work) {
+        look_for_own_threads(&watchdog->baseline, &watchdog->ranks);
     }
-    watch->looked = now;
-    json_object_put(watch->latest);
-    watch->latest = snapshot;
+    watchdog->looked = now;
+    snapshot_clear(&watchdog->latest);
+    watchdog->latest = snapshot;
 }
 
-bool watch_call_srun(const struct watch *watch, json_object *message)
+static void report_to_srun(const struct watchdog *watchdog, double still)
 {
-    json_object *orders = watch->orders;
-    struct srun_link link = {field_text(orders, "address"), field_count(orders, "port"),
-                             field_text(orders, "secret"), field_text(orders, "node")};
-    AUTO_JSON json_object *reply = srun_call(&link, message, HEARTBEAT_WAIT_MS);
-    return reply != NULL;
-}
-
-static void tell_srun(const struct watch *watch)
-{
-    double still = watch->looked - watch->still_since;
-    AUTO_JSON json_object *message = message_new("watch");
-    put(message, "groups", json_object_get(field(watch->latest, "groups")));
-    put_real(message, "still", still);
-    put_text(message, "doubt", snapshot_doubt(watch->baseline, watch->latest, still));
-    watch_call_srun(watch, message);
-}
-
-static bool is_alive(pid_t pid)
-{
-    return process_living_thread(pid) != 0;
-}
-
-static bool has_tasks(json_object *orders, const struct ranks *ranks)
-{
-    bool found = is_alive(field_count(orders, "task"));
-    EACH_IN (rank, ranks)
-        found = found || is_alive(rank->pid);
-    return found;
+    const struct agent_orders *orders = &watchdog->agent->orders;
+    struct watch_report report = {
+        .node = orders->node,
+        .groups = watchdog->latest.groups,
+        .still = still,
+        .doubt = (char *)snapshot_doubt(&watchdog->baseline, &watchdog->latest, still)};
+    srun_send(&orders->srun, watch_report_write(&report), REPORT_WAIT_MS);
 }
 
 /*
- * Not every site's process tracking would end this process with the step, and under
+ * Not every site's process tracking would end the agent with the step, and under
  * srun --wait-for-children the step would wait for it.
  */
-static bool nap_while_step_runs(const struct watch *watch, struct ranks *ranks)
+static bool step_runs(const struct watchdog *watchdog)
 {
-    json_object *orders = watch->orders;
-    int64_t deadline = deadline_in(watch_interval_ms(watch->seconds));
-    while (!deadline_passed(deadline) && has_tasks(orders, ranks) &&
-           is_alive(field_count(orders, "stepd")))
-        sleep_ms(larger(1, smaller(NAP_MS, (int)(deadline - now_ms()))));
-    ranks_clear(ranks);
-    *ranks = ranks_find(field_text(orders, "jobs"), field_text(orders, "world"),
-                        field_text(orders, "node"));
-    return has_tasks(orders, ranks) && is_alive(field_count(orders, "stepd"));
+    bool has_tasks = process_living_thread(watchdog->task);
+    EACH_IN (rank, &watchdog->ranks)
+        has_tasks = has_tasks || process_living_thread(rank->pid);
+    return has_tasks && process_living_thread(watchdog->agent->orders.owner);
 }
 
-void watch_run(json_object *orders)
+int watchdog_due_in(const struct watchdog *watchdog)
 {
-    static struct watch watch;
-    watch = (struct watch){.orders = orders, .seconds = field_count(orders, "seconds")};
-    const char *world = field_text(orders, "world");
-    ranges_parse(&watch.expected, field_text(orders, "ranks"));
-    /* Signals for the program reach all of the step's processes. */
-    signal(SIGUSR1, SIG_IGN);
-    signal(SIGUSR2, SIG_IGN);
-    signal(SIGINT, SIG_IGN);
-    AUTO_RANKS struct ranks ranks = {0};
-    while (nap_while_step_runs(&watch, &ranks)) {
-        look(&watch, &ranks);
-        if (text_equal(world, WORLD_OF_MPIRUN))
-            watch_mpirun(&watch, &ranks);
-        else
-            tell_srun(&watch);
+    return (int)(watchdog->next_look - now_ms());
+}
+
+void watchdog_tend(struct watchdog *watchdog)
+{
+    if (!watchdog->is_on || (watchdog_due_in(watchdog) > 0 && step_runs(watchdog)))
+        return;
+    const struct agent_orders *orders = &watchdog->agent->orders;
+    ranks_clear(&watchdog->ranks);
+    watchdog->ranks = ranks_find(watchdog->jobs, watchdog->world, orders->node);
+    watchdog->is_on = step_runs(watchdog);
+    if (!watchdog->is_on) {
+        time_limit_report_finish();
+        return;
     }
-    last_words_say(&watch);
+    look(watchdog, orders->policy.hang_seconds);
+    double still = watchdog->looked - watchdog->still_since;
+    if (watchdog->for_mpirun) {
+        time_limit_report_prepare(&watchdog->latest.groups);
+        mpirun_watch_judge(&watchdog->mpirun, &watchdog->ranks,
+                           watchdog->latest.waiting ? still : 0);
+    } else {
+        report_to_srun(watchdog, still);
+    }
+    watchdog->next_look = deadline_in(watch_interval_ms(orders->policy.hang_seconds));
+}
+
+void watchdog_clear(struct watchdog *watchdog)
+{
+    free(watchdog->jobs);
+    free(watchdog->world);
+    ranges_clear(&watchdog->expected);
+    ranks_clear(&watchdog->ranks);
+    snapshot_clear(&watchdog->latest);
+    snapshot_clear(&watchdog->baseline);
+    mpirun_watch_clear(&watchdog->mpirun);
 }

@@ -1,24 +1,29 @@
-/* The watchdog on one node. It runs as the user, beside the step's tasks, until the step ends. */
+/* Under hang=, looks at this node's ranks at intervals, until the step ends. */
 #pragma once
 
-#include "lib/stacks/snapshot.h"
+#include "agent/launch.h"
+#include "agent/watchdog_mpirun.h"
 
-struct watch {
-    json_object *orders; /* from the plugin */
-    int seconds;
-    struct ranges expected;
-    json_object *latest;   /* the last snapshot */
-    json_object *baseline; /* the first one since anything moved */
+struct watchdog {
+    bool is_on;
+    bool for_mpirun; /* it judges by itself; otherwise srun does */
+    struct agent *agent;
+    pid_t task;
+    char *jobs, *world;     /* for ranks_find */
+    struct ranges expected; /* the ranks of this node, where they are known */
+    struct ranks ranks;
+    struct snapshot latest;
+    struct snapshot baseline; /* the first one since anything moved */
     double still_since, looked;
-    int64_t witness_traffic;
+    int64_t next_look, witness_traffic;
+    struct mpirun_watch mpirun;
 };
 
-void watch_run(json_object *orders);
-/* False in a batch step, which has no srun. */
-bool watch_call_srun(const struct watch *watch, json_object *message);
-/* For mpirun's ranks, which no one srun sees all of. Called after each look at the first node. */
-void watch_mpirun(const struct watch *watch, const struct ranks *ranks);
-/* Has the last look at mpirun's ranks printed if the time limit ends the job. */
-void last_words_prepare(const struct watch *watch, const struct ranks *ranks);
-/* For a step that ended without this process being signalled. */
-void last_words_say(const struct watch *watch);
+/* Does nothing if it is on already, or this node has nothing to watch. */
+void watchdog_start(struct watchdog *watchdog, struct agent *agent, const struct launch *launch,
+                    pid_t task);
+/* The milliseconds until its next look. */
+int watchdog_due_in(const struct watchdog *watchdog);
+/* Looks if that is due, and turns itself off once the step's tasks have ended. */
+void watchdog_tend(struct watchdog *watchdog);
+void watchdog_clear(struct watchdog *watchdog);

@@ -1,95 +1,94 @@
-/* The batch step's watchdog looks at the other nodes only while its own node's ranks are still. */
-#include "agent/watchdog.h"
+#include "agent/watchdog_mpirun.h"
 
 #include "lib/hangs/hang.h"
-#include "lib/messages/wire.h"
-#include "lib/report/render.h"
 #include "lib/stacks/job_snapshots.h"
 #include "lib/util/deadline.h"
 
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 
-enum { SURVEY_LIMIT_MS = 30000, RAREST_SURVEY_SECONDS = 3600 };
+enum { ALL_NODES_LIMIT_MS = 30000, RAREST_LOOK_SECONDS = 3600 };
 
-static struct {
-    json_object *earlier; /* the last survey's snapshots, by node */
-    double taken, pause;
-    struct strings reported;
-} history;
-
-static void keep_snapshot(json_object *snapshot, void *all)
+static int by_node(const void *a, const void *b)
 {
-    if (field_text(snapshot, "node"))
-        put(all, field_text(snapshot, "node"), json_object_get(snapshot));
+    return strcmp(((const struct snapshot *)a)->node, ((const struct snapshot *)b)->node);
 }
 
-static json_object *survey(const struct watch *watch)
+/* None, unless every node answered. */
+static struct snapshots look_at_all_nodes(const struct mpirun_watch *watch)
 {
-    AUTO_JSON json_object *all = json_object_new_object();
-    CLEANUP(survey_outcome_clear) struct survey_outcome outcome = {0};
-    struct stacks_request request = {field_text(watch->orders, "slurm_bin"),
-                                     field_text(watch->orders, "job"),
-                                     WORLD_OF_MPIRUN,
-                                     false,
-                                     true,
-                                     SURVEY_LIMIT_MS};
-    AUTO_FREE char *problem = stacks_survey(&request, keep_snapshot, all, &outcome);
-    return problem || outcome.silent.count ? NULL : json_object_get(all);
-}
-
-static void judge(const struct watch *watch, const struct ranks *ranks, json_object *all)
-{
-    AUTO_GROUPS struct stack_groups groups = {0};
-    AUTO_FINDINGS struct findings findings = {0};
-    const char *doubt = NULL;
-    json_object_object_foreach (all, node, snapshot) {
-        json_object *before = field(history.earlier, node);
-        if (snapshot_has_moved(before, snapshot))
-            return;
-        doubt = doubt ? doubt : snapshot_doubt(before, snapshot, now_seconds() - history.taken);
-        groups_read(&groups, snapshot);
+    AUTO_FREE char *job = text_format("%u", watch->job);
+    struct stacks_request request = {.slurm_bin = watch->agent->orders.slurm_bin,
+                                     .job = job,
+                                     .step = WORLD_OF_MPIRUN,
+                                     .traffic = true,
+                                     .limit_ms = ALL_NODES_LIMIT_MS};
+    CLEANUP(job_snapshots_clear) struct job_snapshots taken = job_snapshots_take(&request);
+    struct snapshots all = {0};
+    if (!taken.problem && !taken.silent.count && taken.nodes.count) {
+        all = taken.nodes;
+        taken.nodes = (struct snapshots){0};
+        qsort(all.items, all.count, sizeof *all.items, by_node);
     }
-    groups_add_missing(&groups);
-    groups_finish(&groups);
-    hang_judge(&groups, watch->seconds, doubt, &findings);
-    if (!hang_is_news(&history.reported, &findings))
+    return all;
+}
+
+static void judge(struct mpirun_watch *watch, const struct ranks *ranks,
+                  const struct snapshots *all)
+{
+    const struct policy *policy = &watch->agent->orders.policy;
+    const char *doubt = NULL;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct snapshot *before = &watch->earlier.items[i];
+        if (snapshot_has_moved(before, &all->items[i]))
+            return;
+        doubt =
+            doubt ? doubt : snapshot_doubt(before, &all->items[i], now_seconds() - watch->taken);
+    }
+    AUTO_GROUPS struct stack_groups groups = snapshots_merge(all, true);
+    AUTO_FINDINGS struct findings findings = {0};
+    hang_judge(&groups, policy->hang_seconds, doubt, &findings);
+    if (!hang_is_news(&watch->reported, &findings))
         return;
-    /* mpirun throws away what its daemons' step prints. */
-    AUTO_JSON json_object *message = message_new("hang");
-    put_findings(message, &findings);
-    if (!watch_call_srun(watch, message))
-        findings_print(stderr, &findings, (struct render_style){0});
-    if (findings.items->severity != SEVERITY_ERROR || !field_flag(watch->orders, "kill"))
+    bool kills = findings.items->severity == SEVERITY_ERROR && policy_kills(policy);
+    outlet_deliver(&watch->agent->outlet, &findings);
+    if (!kills)
         return;
     /* mpirun then ends the others, and exits with a failure. */
     EACH_IN (rank, ranks)
         kill(rank->pid, SIGKILL);
-    strings_clear(&history.reported);
+    strings_clear(&watch->reported);
 }
 
-void watch_mpirun(const struct watch *watch, const struct ranks *ranks)
+void mpirun_watch_judge(struct mpirun_watch *watch, const struct ranks *ranks, double still)
 {
-    last_words_prepare(watch, ranks);
-    double still = watch->looked - watch->still_since;
+    int seconds = watch->agent->orders.policy.hang_seconds;
     /* The script may run mpirun again. */
     if (!ranks->count)
-        strings_clear(&history.reported);
-    if (!ranks->count || !field_flag(watch->latest, "waiting") || still <= 0) {
-        release_json(&history.earlier);
-        history.pause = watch->seconds;
+        strings_clear(&watch->reported);
+    if (!ranks->count || still <= 0) {
+        snapshots_clear(&watch->earlier);
+        watch->has_looked = false;
+        watch->pause = seconds;
         return;
     }
-    if (history.earlier && now_seconds() - history.taken < history.pause)
+    if (watch->has_looked ? now_seconds() - watch->taken < watch->pause : still < seconds / 3.0)
         return;
-    /* Each survey is a job step, so a long wait that is no hang is looked into ever more rarely. */
-    if (!history.earlier && still < watch->seconds / 3.0)
-        return;
-    json_object *all = survey(watch);
-    if (all && history.earlier) {
-        judge(watch, ranks, all);
-        history.pause = smaller(2 * (int)history.pause, RAREST_SURVEY_SECONDS);
-    }
-    json_object_put(history.earlier);
-    history.earlier = all ? all : json_object_new_object();
-    history.taken = now_seconds();
+    struct snapshots all = look_at_all_nodes(watch);
+    if (all.count && all.count == watch->earlier.count)
+        judge(watch, ranks, &all);
+    /* Each look is a job step, so a long wait that is no hang is looked into ever more rarely. */
+    if (all.count && watch->has_looked)
+        watch->pause = smaller(2 * (int)watch->pause, RAREST_LOOK_SECONDS);
+    snapshots_clear(&watch->earlier);
+    watch->earlier = all;
+    watch->has_looked = true;
+    watch->taken = now_seconds();
+}
+
+void mpirun_watch_clear(struct mpirun_watch *watch)
+{
+    snapshots_clear(&watch->earlier);
+    strings_clear(&watch->reported);
 }

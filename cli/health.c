@@ -120,7 +120,7 @@ int command_health(char **argv)
     if (verdict == VERDICT_HEALTHY && !knows_expectations)
         verdict = VERDICT_UNKNOWN;
     put_text(report, "verdict", verdict_name(verdict));
-    put_ports(report, sample);
+    put(report, "ports", ports_report(sample));
     if (!sysfs && !no_providers)
         put_providers(report);
     if (json)

@@ -1,6 +1,6 @@
-/* mpi-diag inspect: the preflight's knowledge of a program, for a person. */
+/* mpi-diag inspect: which MPI a program uses, and what the launch checks can say of it here. */
 #include "cli/command.h"
-#include "lib/checks/check.h"
+#include "lib/checks/inspection.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +25,7 @@ static void put_path(json_object *object, const char *key, const char *path)
     put_text(object, key, printable);
 }
 
-static void put_mpi(json_object *item, const struct mpi *mpi, json_object *environment)
+static void put_mpi(json_object *item, const struct mpi *mpi, const struct text_map *environment)
 {
     static const char *const libraries[] = {"ucx", "ofi", "psm2"};
     AUTO_STRINGS struct strings protocols = {0};
@@ -84,21 +84,6 @@ static void show(json_object *report, const struct findings *findings)
     findings_print(stdout, findings, (struct render_style){.info = true});
 }
 
-/* Only what holds on any node, for a step of two nodes that is launched as advised. */
-static void judge(struct situation *here)
-{
-    if (here->program->unseen)
-        finding_add(&here->plan->findings, ID_NOT_INSPECTED, SEVERITY_INFO,
-                    "%s was not inspected, as %s", here->program->line.name, here->program->unseen);
-    check_missing_library(here);
-    check_illegal_instruction(here);
-    if (here->mpi) {
-        check_mixed_mpi(here);
-        check_rma_window(here);
-    }
-    findings_fold(&here->plan->findings);
-}
-
 int command_inspect(char **argv)
 {
     const char *json = NULL;
@@ -109,27 +94,31 @@ int command_inspect(char **argv)
                   "Says which MPI a program uses and how to launch it, without running it.\n"
                   "Exits with 1 if it could not start, and with 2 if there is no such program.",
                   1, -1, options, EXIT_USAGE});
-    CLEANUP(step_facts_clear) struct step_facts facts = {.nodes = 2, .sysfs = text_copy("/sys")};
+    AUTO_STRINGS struct strings words = {0};
     for (; *operands; operands++)
-        strings_add(&facts.argv, *operands);
+        strings_add(&words, *operands);
     AUTO_PLAN struct plan plan =
         plan_create(&(struct policy){.check_only = true}, environment_from(environ));
-    AUTO_PROGRAM struct program program = program_inspect(&facts.argv, plan.environment, NULL);
+    AUTO_PROGRAM struct program program = program_inspect(&words, &plan.environment, NULL);
     if (!program.line.path && !program.unseen)
         command_fail("there is no program '%s'", program.line.name);
-    judge(&(struct situation){&plan, &facts, &program, program.mpi, plan.environment, NULL});
+    /* As for a step of two nodes that is launched as advised. */
+    CLEANUP(inspection_clear)
+    struct inspection found = inspection_run(
+        &plan, &(struct step_facts){.nodes = 2, .sysfs = "/sys"}, &program, CHECKS_FOR_ANY_NODE);
+    findings_fold(&found.findings);
 
-    bool doomed = plan.findings.count && plan.findings.items->severity == SEVERITY_ERROR;
-    AUTO_JSON json_object *report = report_new(&plan.findings);
-    AUTO_FREE char *launch = doomed ? NULL : launch_line(&program, &facts.argv);
+    bool doomed = found.findings.count && found.findings.items->severity == SEVERITY_ERROR;
+    AUTO_JSON json_object *report = report_new(&found.findings);
+    AUTO_FREE char *launch = doomed ? NULL : launch_line(&program, &words);
     put_path(report, "program", program.line.path ? program.line.path : program.line.name);
     put_flag(report, "inspected", !program.unseen);
     put_path(report, "launch", launch);
     if (program.mpi)
-        put_mpi(put_object(report, "mpi"), program.mpi, plan.environment);
+        put_mpi(put_object(report, "mpi"), program.mpi, &plan.environment);
     if (json)
         puts(object_pretty(report));
     else
-        show(report, &plan.findings);
+        show(report, &found.findings);
     return doomed ? EXIT_DOOMED : 0;
 }

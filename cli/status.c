@@ -85,8 +85,7 @@ int command_status(char **argv)
                                           "topology.\nExits with 3 if mpi-diagd does not answer.",
                                           0, 0, options, EXIT_USAGE});
     AUTO_FINDINGS struct findings findings = {0};
-    AUTO_JSON json_object *request = message_new("status");
-    AUTO_JSON json_object *status = daemon_call(request, &findings, NULL);
+    AUTO_JSON json_object *status = daemon_call(message_new("status"), &findings, NULL);
     findings_read(&findings, status);
     if (status)
         findings_place(&findings, field_text(status, "node"));

@@ -126,21 +126,22 @@ void health_close(struct health *health)
     free(health->confirmed);
 }
 
-void put_health(json_object *reply, const struct health *health)
+struct health_reply health_reply_of(const struct health *health)
 {
-    json_object *summary = put_object(reply, "health");
-    put_findings(reply, &health->findings);
-    put_text(summary, "verdict", verdict_name(verdict_of(&health->findings)));
+    bool sampling = background_child_running(&health->sampler);
+    struct health_reply reply = {
+        .health = {.verdict = text_copy(verdict_name(verdict_of(&health->findings))),
+                   .ports = ports_report(health->sample),
+                   .settled = !health->confirming && !sampling,
+                   .sampling = sampling}};
+    double age = (double)(now_ms() - health->sampled) / 1000;
     if (health->sampled)
-        put_real(summary, "age", (double)(now_ms() - health->sampled) / 1000);
-    put_flag(summary, "settled",
-             !health->confirming && !background_child_running(&health->sampler));
-    put_flag(summary, "sampling", background_child_running(&health->sampler));
-    put_ports(summary, health->sample);
-    put(summary, "events", json_object_get(field(health->history, "events")));
+        reply.health.age = REAL_TYPE.write(&REAL_TYPE, &age);
+    findings_copy(&reply.findings, &health->findings);
+    list_read(&FABRIC_EVENTS_TYPE, &reply.health.events, field(health->history, "events"));
+    return reply;
 }
 
-/* The step may not need the fabric, so a fault is a warning, and the rest is for `verbose`. */
 static bool all_ports_are_down(json_object *sample)
 {
     if (!sample)
@@ -156,23 +157,22 @@ static bool all_ports_are_down(json_object *sample)
     return has_ports;
 }
 
-void put_health_for_step(json_object *reply, const struct health *health)
+/* The step may not need the fabric, so a fault is a warning, and the rest is for `verbose`. */
+void health_tell_step(const struct health *health, struct step_reply *reply)
 {
-    AUTO_FINDINGS struct findings told = {0};
     EACH_FINDING (finding, &health->findings) {
         bool is_fault = finding->severity == SEVERITY_ERROR;
         struct finding *copy =
-            finding_add(&told, finding->id, is_fault ? SEVERITY_WARNING : SEVERITY_INFO, "%s",
-                        finding->summary);
+            finding_add(&reply->findings, finding->id, is_fault ? SEVERITY_WARNING : SEVERITY_INFO,
+                        "%s", finding->summary);
         finding_evidence(copy, "sampled %lld s ago",
                          (long long)(now_ms() - health->sampled) / 1000);
         if (is_fault)
             finding_remedy(copy, "MPI may fail or be slow here: avoid the node with --exclude, and "
                                  "tell an administrator");
     }
-    put_findings(reply, &told);
-    put_flag(reply, "ports_down", all_ports_are_down(health->sample));
-    put_flag(reply, "has_ports", json_object_object_length(field(health->history, "ports")) > 0);
+    reply->ports_down = all_ports_are_down(health->sample);
+    reply->has_ports = json_object_object_length(field(health->history, "ports")) > 0;
 }
 
 static bool may_still_come_up(const struct health *health)
@@ -182,11 +182,10 @@ static bool may_still_come_up(const struct health *health)
     return uptime.tv_sec < BOOT_SECONDS && array_length(field(health->history, "events")) == 0;
 }
 
-void put_drain_order(json_object *reply, const struct health *health)
+struct drain_order health_drain_order(const struct health *health)
 {
     if (!health->config->drain || !health->confirmed || now_ms() - health->sampled > STALE_MS ||
         may_still_come_up(health))
-        return;
-    put_text(reply, "drain", health->confirmed);
-    put_text(reply, "slurm_bin", health->config->slurm_bin);
+        return (struct drain_order){0};
+    return (struct drain_order){text_copy(health->confirmed), text_copy(health->config->slurm_bin)};
 }

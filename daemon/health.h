@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/background_child.h"
+#include "lib/messages/to_daemon.h"
 #include "lib/policy/config.h"
 #include "lib/report/finding.h"
 
@@ -24,9 +25,8 @@ void health_close(struct health *health);
 /* Takes a sample now, unless one is under way. */
 void health_refresh(struct health *health);
 
-/* Adds "findings", and "health" with the verdict, its age, the ports and the events. */
-void put_health(json_object *reply, const struct health *health);
-/* Adds what a step that starts here should be told. */
-void put_health_for_step(json_object *reply, const struct health *health);
-/* Adds "drain" with a reason, if the site drains and a fault is confirmed and recent. */
-void put_drain_order(json_object *reply, const struct health *health);
+/* The findings, the verdict, its age, the ports and the events, but no order to drain. */
+struct health_reply health_reply_of(const struct health *health);
+/* Fills in what a step that starts here should be told. */
+void health_tell_step(const struct health *health, struct step_reply *reply);
+struct drain_order health_drain_order(const struct health *health);

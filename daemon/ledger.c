@@ -250,3 +250,22 @@ bool ledger_grant_owed(const struct ledger *ledger, const struct ledger_job *job
         record_grant(step, claim, claim.need);
     return step->granted;
 }
+
+struct hfi_grant ledger_answer(const struct ledger *ledger, struct ledger_job *job,
+                               struct ledger_step *step, const struct hfi_units *units,
+                               struct hfi_claim claim)
+{
+    struct ledger_step before = *step;
+    claim.units &= hfi_units_present(units);
+    if (claim.kind != CLAIM_WHOLE_JOB)
+        claim.need = smaller(claim.need, CONTEXTS_PER_CPU_LIMIT * larger(step->tasks, step->cpus));
+    claim.need = larger(claim.need, 1);
+    step->granted = false;
+    struct hfi_grant grant = ledger_grant(ledger, job, step, units, claim);
+    if (!grant.contexts && ledger_grant_owed(ledger, job, step, units, claim))
+        grant = (struct hfi_grant){claim.need, claim.need};
+    if (!step->granted ||
+        (before.granted && before.kind <= step->kind && before.contexts >= step->contexts))
+        *step = before;
+    return grant;
+}

@@ -73,3 +73,10 @@ struct hfi_grant ledger_grant(const struct ledger *ledger, struct ledger_job *jo
 bool ledger_grant_owed(const struct ledger *ledger, const struct ledger_job *job,
                        struct ledger_step *step, const struct hfi_units *units,
                        struct hfi_claim claim);
+/*
+ * Answers a step's claim by those two, within the step's size. A later claim is for another program
+ * of the step's: it is not added to the earlier grant, and the step keeps the larger of the two.
+ */
+struct hfi_grant ledger_answer(const struct ledger *ledger, struct ledger_job *job,
+                               struct ledger_step *step, const struct hfi_units *units,
+                               struct hfi_claim claim);

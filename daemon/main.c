@@ -6,12 +6,12 @@
 #include "lib/messages/server.h"
 #include "lib/util/deadline.h"
 #include "lib/util/paths.h"
+#include "lib/util/process.h"
 
 #include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sysexits.h>
 #include <systemd/sd-daemon.h>
@@ -73,14 +73,6 @@ static void on_signal(evutil_socket_t number, short what, void *argument)
     }
 }
 
-static void allow_all_descriptors(void)
-{
-    struct rlimit limit;
-    getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 static void on_heartbeat(evutil_socket_t unused, short what, void *nothing)
 {
     sd_notify(0, "WATCHDOG=1");
@@ -139,7 +131,7 @@ int main(int argc, char **argv)
         return EX_CONFIG;
     umask(022);
     signal(SIGPIPE, SIG_IGN);
-    allow_all_descriptors();
+    descriptors_allow_all();
     AUTO_CLOSE int lock = endpoint_lock();
     if (lock < 0)
         return 1;

@@ -14,89 +14,82 @@ static json_object *on_status(struct daemon *daemon, json_object *request,
     return daemon_status(daemon);
 }
 
-static json_object *on_health(struct daemon *daemon, json_object *request,
-                              const struct ucred *caller)
+static json_object *on_health(struct daemon *daemon, json_object *json, const struct ucred *caller)
 {
-    json_object *reply = message_new("ok");
-    if (field_flag(request, "refresh"))
+    if (health_request_read(json).refresh)
         health_refresh(&daemon->health);
-    put_health(reply, &daemon->health);
-    put_drain_order(reply, &daemon->health);
-    return reply;
+    CLEANUP(health_reply_clear) struct health_reply reply = health_reply_of(&daemon->health);
+    reply.drain = health_drain_order(&daemon->health);
+    return health_reply_write(&reply);
 }
 
 /* Returns NULL on a node without an HFI, where there is nothing to record. */
-static struct ledger_job *open_job(struct contexts *contexts, json_object *request,
-                                   json_object *reply)
+static struct ledger_job *open_job(struct contexts *contexts, const struct job_on_node *job,
+                                   const struct hfi_units *units)
 {
-    struct hfi_units units = contexts_units(contexts);
-    put_hfi_units(reply, &units);
-    int64_t id = field_number(request, "job", 0);
-    int64_t uid = field_number(request, "uid", -1);
-    if (!hfi_units_present(&units) || id <= 0 || id > UINT32_MAX || uid < 0 || uid > UINT32_MAX)
+    if (!hfi_units_present(units) || !job->job)
         return NULL;
-    contexts_learn_node(contexts, field_text(request, "node"), field_text(request, "slurm_conf"));
-    return ledger_open_job(&contexts->ledger, (uint32_t)id, (uid_t)uid);
+    contexts_learn_node(contexts, job->node, job->slurm_conf);
+    return ledger_open_job(&contexts->ledger, job->job, job->uid);
 }
 
-static int cpu_figure(json_object *request, const char *key)
+static int bounded(int cpus)
 {
-    return smaller(field_count(request, key), UINT16_MAX);
+    return smaller(cpus, UINT16_MAX);
 }
 
-static json_object *on_job_begin(struct daemon *daemon, json_object *request,
+static json_object *on_job_begin(struct daemon *daemon, json_object *json,
                                  const struct ucred *caller)
 {
-    json_object *reply = message_new("ok");
-    put_drain_order(reply, &daemon->health);
+    READ_MESSAGE(job_begin, request, json);
     contexts_reclaim(&daemon->contexts);
-    struct ledger_job *job = open_job(&daemon->contexts, request, reply);
+    CLEANUP(job_reply_clear)
+    struct job_reply reply = {contexts_units(&daemon->contexts),
+                              health_drain_order(&daemon->health)};
+    struct ledger_job *job = open_job(&daemon->contexts, &request.job, &reply.units);
     if (job) {
         job->held = true;
-        job->cpus = cpu_figure(request, "cpus");
+        job->cpus = bounded(request.cpus);
         contexts_changed(&daemon->contexts);
     }
-    return reply;
+    return job_reply_write(&reply);
 }
 
-static json_object *on_job_end(struct daemon *daemon, json_object *request,
-                               const struct ucred *caller)
+static json_object *on_job_end(struct daemon *daemon, json_object *json, const struct ucred *caller)
 {
     struct contexts *contexts = &daemon->contexts;
-    uint32_t id = (uint32_t)field_number(request, "job", 0);
-    if (ledger_find_job(&contexts->ledger, id)) {
-        ledger_end_job(&contexts->ledger, id);
+    READ_MESSAGE(job_end, request, json);
+    if (ledger_find_job(&contexts->ledger, request.job.job)) {
+        ledger_end_job(&contexts->ledger, request.job.job);
         contexts->last_release = now_ms();
         contexts_changed(contexts);
     }
-    json_object *reply = message_new("ok");
-    struct hfi_units units = contexts_units(contexts);
-    put_hfi_units(reply, &units);
-    return reply;
+    return job_reply_write(&(struct job_reply){.units = contexts_units(contexts)});
 }
 
-static json_object *on_step_begin(struct daemon *daemon, json_object *request,
+static json_object *on_step_begin(struct daemon *daemon, json_object *json,
                                   const struct ucred *caller)
 {
     struct contexts *contexts = &daemon->contexts;
     struct process stepd;
     if (!process_read(caller->pid, &stepd))
         return message_error("the caller's process cannot be seen from the daemon");
-    json_object *reply = message_new("ok");
-    put_health_for_step(reply, &daemon->health);
+    READ_MESSAGE(step_begin, request, json);
+    CLEANUP(step_reply_clear) struct step_reply reply = {.units = contexts_units(contexts)};
+    health_tell_step(&daemon->health, &reply);
     ledger_end_step(&contexts->ledger, caller->pid);
-    struct ledger_job *job = open_job(contexts, request, reply);
-    if (!job)
-        return reply;
-    job->cores = cpu_figure(request, "job_cores");
-    *APPEND(&job->steps) = (struct ledger_step){.pid = caller->pid,
-                                                .started = stepd.started,
-                                                .id = (uint32_t)field_number(request, "step", 0),
-                                                .cpus = cpu_figure(request, "cpus"),
-                                                .tasks = cpu_figure(request, "tasks")};
-    put_number(reply, "ticket", caller->pid);
-    contexts_changed(contexts);
-    return reply;
+    struct ledger_job *job = open_job(contexts, &request.job, &reply.units);
+    if (job) {
+        job->cores = bounded(request.job_cores);
+        *APPEND(&job->steps) = (struct ledger_step){.pid = caller->pid,
+                                                    .started = stepd.started,
+                                                    .id = request.step,
+                                                    .cpus = bounded(request.cpus),
+                                                    .tasks = bounded(request.tasks)};
+        reply.ticket = caller->pid;
+        contexts_changed(contexts);
+    }
+    return step_reply_write(&reply);
 }
 
 static bool contexts_may_come_free(const struct contexts *contexts)
@@ -110,41 +103,25 @@ static bool contexts_may_come_free(const struct contexts *contexts)
             !deadline_passed(contexts->last_release + RELEASE_SETTLES_MS));
 }
 
-/* Sent by a task, as the user: once, for a step that root has announced, and within its size. */
-static json_object *on_grant(struct daemon *daemon, json_object *request,
-                             const struct ucred *caller)
+/* Sent by the agent, as the user, for a step that root has announced. */
+static json_object *on_grant(struct daemon *daemon, json_object *json, const struct ucred *caller)
 {
     struct contexts *contexts = &daemon->contexts;
+    struct grant_request request = grant_request_read(json);
     contexts_reclaim(contexts);
     struct ledger_job *job = NULL;
-    struct ledger_step *step =
-        ledger_find_step(&contexts->ledger, field_count(request, "ticket"), &job);
+    struct ledger_step *step = ledger_find_step(&contexts->ledger, request.ticket, &job);
     if (!step || (caller->uid != job->uid && caller->uid != 0))
         return message_error("you have no such step on this node");
-    if (step->granted)
-        return message_error("this step has its grant already");
+    if (!contexts_ready(contexts))
+        return grant_later_write(&(struct grant_later){true});
 
-    json_object *reply = message_new("ok");
-    if (!contexts_ready(contexts)) {
-        put_flag(reply, "retry", true);
-        return reply;
-    }
-    struct hfi_units units = contexts_units(contexts);
-    struct hfi_claim claim = field_hfi_claim(request);
-    claim.units &= hfi_units_present(&units);
-    claim.may_borrow = !daemon->config.everyone;
-    if (claim.kind != CLAIM_WHOLE_JOB)
-        claim.need = smaller(claim.need, CONTEXTS_PER_CPU_LIMIT * larger(step->tasks, step->cpus));
-    claim.need = larger(claim.need, 1);
-    struct hfi_grant grant = ledger_grant(&contexts->ledger, job, step, &units, claim);
-    if (!grant.contexts && ledger_grant_owed(&contexts->ledger, job, step, &units, claim))
-        grant = (struct hfi_grant){claim.need, claim.need};
+    struct grant_reply reply = {.units = contexts_units(contexts)};
+    request.claim.may_borrow = !daemon->config.everyone;
+    reply.grant = ledger_answer(&contexts->ledger, job, step, &reply.units, request.claim);
+    reply.retry = !reply.grant.contexts && contexts_may_come_free(contexts);
     contexts_changed(contexts);
-    put_number(reply, "contexts", grant.contexts);
-    put_number(reply, "most", grant.most);
-    put_flag(reply, "retry", !grant.contexts && contexts_may_come_free(contexts));
-    put_hfi_units(reply, &units);
-    return reply;
+    return grant_reply_write(&reply);
 }
 
 static json_object *on_step_ending(struct daemon *daemon, json_object *request,
@@ -152,7 +129,7 @@ static json_object *on_step_ending(struct daemon *daemon, json_object *request,
 {
     struct ledger_job *job = NULL;
     struct ledger_step *step =
-        ledger_find_step(&daemon->contexts.ledger, field_count(request, "ticket"), &job);
+        ledger_find_step(&daemon->contexts.ledger, step_ending_read(request).ticket, &job);
     if (step)
         step->ending = true;
     return message_new("ok");
@@ -163,7 +140,7 @@ static json_object *on_step_end(struct daemon *daemon, json_object *request,
 {
     struct ledger_job *job = NULL;
     const struct ledger_step *step =
-        ledger_find_step(&daemon->contexts.ledger, field_count(request, "ticket"), &job);
+        ledger_find_step(&daemon->contexts.ledger, step_end_read(request).ticket, &job);
     if (step) {
         if (step->granted)
             daemon->contexts.last_release = now_ms();

@@ -28,8 +28,8 @@ static void put_contexts(json_object *reply, const struct contexts *contexts)
 {
     const struct ledger *ledger = &contexts->ledger;
     struct hfi_units units = contexts_units(contexts);
-    put_hfi_units(reply, &units);
-    EACH_JSON (item, field(reply, "units")) {
+    json_object *list = put(reply, "units", HFI_UNITS_TYPE.write(&HFI_UNITS_TYPE, &units));
+    EACH_JSON (item, list) {
         int unit = field_count(item, "unit");
         put_number(item, "reserved", ledger_reserved(ledger, unit));
         put_number(item, "outside", ledger_outside(ledger, &units, unit));
@@ -58,6 +58,7 @@ json_object *daemon_status(struct daemon *daemon)
     put_flag(reply, "needs_reload", daemon_config_time(daemon) != daemon->config_time);
     put(reply, "topology", json_object_get(daemon->topology));
     put_contexts(reply, &daemon->contexts);
-    put_health(reply, &daemon->health);
+    CLEANUP(health_reply_clear) struct health_reply health = health_reply_of(&daemon->health);
+    record_put(reply, &health_reply_type, &health);
     return reply;
 }

@@ -8,10 +8,10 @@
 
 enum { SCONTROL_LIMIT_MS = 5000, REASON_LIMIT = 200 };
 
-void drain_if_ordered(json_object *reply)
+void drain_if_ordered(const struct drain_order *order)
 {
-    const char *fault = field_text(reply, "drain");
-    const char *bin = field_text(reply, "slurm_bin");
+    const char *fault = order->fault;
+    const char *bin = order->slurm_bin;
     if (!fault || !bin)
         return;
     AUTO_FREE char *node = node_own_name();

@@ -6,12 +6,15 @@
 
 int main(void)
 {
-    AUTO_JSON json_object *request = hook_job_message("job-end");
-    AUTO_JSON json_object *reply =
-        request ? hook_call(request, "it will find out by itself that the job has ended") : NULL;
+    CLEANUP(job_end_clear) struct job_end request = {0};
+    if (!hook_job(&request.job))
+        return 0;
+    AUTO_JSON json_object *json =
+        hook_call(job_end_write(&request), "it will find out by itself that the job has ended");
+    READ_MESSAGE(job_reply, reply, json);
     bool in_use = false;
-    EACH_JSON (unit, field(reply, "units"))
-        in_use |= field_count(unit, "free") < field_count(unit, "total");
+    for (int unit = 0; unit < UNITS_LIMIT; unit++)
+        in_use |= reply.units.unit[unit].free < reply.units.unit[unit].total;
     if (in_use)
         holders_report(getenv("SLURM_JOB_ID"));
     return 0;

@@ -9,13 +9,12 @@ int main(void)
 {
     int64_t deadline = deadline_in(SETTLE_LIMIT_MS);
     for (bool first = true;; first = false, sleep_ms(POLL_MS)) {
-        AUTO_JSON json_object *request = message_new("health");
-        put_flag(request, "refresh", first);
-        AUTO_JSON json_object *reply = hook_call(request, "the fabric was not checked");
-        bool settled = field_flag(field(reply, "health"), "settled");
-        if (settled)
-            drain_if_ordered(reply);
-        if (settled || !reply || deadline_passed(deadline))
+        AUTO_JSON json_object *json = hook_call(
+            health_request_write(&(struct health_request){first}), "the fabric was not checked");
+        READ_MESSAGE(health_reply, reply, json);
+        if (reply.health.settled)
+            drain_if_ordered(&reply.drain);
+        if (reply.health.settled || !json || deadline_passed(deadline))
             return 0;
     }
 }

@@ -13,8 +13,9 @@
 
 enum { SCAN_LIMIT_MS = 800, NAMED_LIMIT = 20 };
 
-static char *open_adapter(const char *process_folder)
+static char *open_adapter(pid_t pid)
 {
+    AUTO_FREE char *process_folder = text_format("/proc/%d", pid);
     AUTO_STRINGS struct strings links = files_matching(process_folder, "fd/*");
     EACH_STRING (link, &links) {
         char target[PATH_MAX] = "";
@@ -27,14 +28,14 @@ static char *open_adapter(const char *process_folder)
 /* In a child, as reading the environment of a process that is stuck in the kernel can block. */
 static int scan(void *job)
 {
-    AUTO_STRINGS struct strings folders = files_matching("/proc", "[0-9]*");
-    EACH_STRING (folder, &folders) {
-        pid_t pid = text_to_count(path_base(*folder), 0);
-        AUTO_FREE char *adapter = open_adapter(*folder);
+    AUTO_PIDS struct pids all = processes_all();
+    EACH_IN (process, &all) {
+        pid_t pid = *process;
+        AUTO_FREE char *adapter = open_adapter(pid);
         AUTO_FREE char *its_job = adapter ? process_variable(pid, "SLURM_JOB_ID") : NULL;
         if (!adapter || (its_job && !text_equal(its_job, job)))
             continue;
-        AUTO_FREE char *raw_name = file_value("%s/comm", *folder);
+        AUTO_FREE char *raw_name = file_value("/proc/%d/comm", pid);
         AUTO_FREE char *name = text_printable(raw_name);
         dprintf(STDOUT_FILENO, "process %d (%s) of %s still has %s open\n", pid, name,
                 its_job ? "this job" : "no job", adapter);

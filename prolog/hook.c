@@ -1,5 +1,6 @@
 #include "prolog/hook.h"
 
+#include "lib/messages/wire.h"
 #include "lib/slurm/nodes.h"
 
 #include <errno.h>
@@ -19,22 +20,18 @@ void hook_say(const char *format, ...)
     syslog(LOG_WARNING, "%s: %s", program_invocation_short_name, line);
 }
 
-json_object *hook_job_message(const char *type)
+bool hook_job(struct job_on_node *job)
 {
-    long long job = 0;
+    long long id = 0;
     long long uid = 0;
-    if (!text_to_number(getenv("SLURM_JOB_ID"), 1, UINT32_MAX, &job) ||
+    if (!text_to_number(getenv("SLURM_JOB_ID"), 1, UINT32_MAX, &id) ||
         !text_to_number(getenv("SLURM_JOB_UID"), 0, UINT32_MAX, &uid)) {
         hook_say("SLURM_JOB_ID and SLURM_JOB_UID name no job; this program is for slurmd to run");
-        return NULL;
+        return false;
     }
-    json_object *message = message_new(type);
-    AUTO_FREE char *node = node_own_name();
-    put_number(message, "job", job);
-    put_number(message, "uid", uid);
-    put_text(message, "node", node);
-    put_text(message, "slurm_conf", getenv("SLURM_CONF"));
-    return message;
+    *job = (struct job_on_node){(uint32_t)id, (uint32_t)uid, node_own_name(),
+                                text_copy(getenv("SLURM_CONF"))};
+    return true;
 }
 
 json_object *hook_call(json_object *request, const char *effect)

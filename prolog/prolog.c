@@ -7,13 +7,14 @@
 
 int main(void)
 {
-    AUTO_JSON json_object *request = hook_job_message("job-begin");
-    if (!request)
+    CLEANUP(job_begin_clear) struct job_begin request = {0};
+    if (!hook_job(&request.job))
         return 0;
-    put_number(request, "cpus",
-               job_cpus_on_node(getenv("SLURM_NODELIST"), getenv("SLURM_JOB_CPUS_PER_NODE"),
-                                field_text(request, "node")));
-    AUTO_JSON json_object *reply = hook_call(request, "the job starts with no contexts reserved");
-    drain_if_ordered(reply);
+    request.cpus = job_cpus_on_node(getenv("SLURM_NODELIST"), getenv("SLURM_JOB_CPUS_PER_NODE"),
+                                    request.job.node);
+    AUTO_JSON json_object *json =
+        hook_call(job_begin_write(&request), "the job starts with no contexts reserved");
+    READ_MESSAGE(job_reply, reply, json);
+    drain_if_ordered(&reply.drain);
     return 0;
 }

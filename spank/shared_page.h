@@ -1,22 +1,34 @@
-/* Memory shared by slurmstepd and its tasks, through which one task decides for them all. */
+/*
+ * What slurmstepd leaves for its tasks before it forks them, and what they leave for it and for
+ * each other. The mapping is gone after exec, so no code of the user's ever sees it.
+ */
 #pragma once
 
-#include "lib/util/fields.h"
+#include "lib/messages/flat.h"
 
-/* Before the tasks are forked. NULL if memory is short. */
-struct handoff *handoff_create(void);
-/* True for exactly one caller, which must then publish. */
-bool handoff_lead(struct handoff *handoff);
-void handoff_publish(struct handoff *handoff, json_object *decision, int readers);
-/* NULL if the leading task died or took too long. */
-json_object *handoff_await(struct handoff *handoff, int limit_ms);
+#include <limits.h>
+#include <semaphore.h>
+#include <stdatomic.h>
 
-bool handoff_refused(const struct handoff *handoff);
-void handoff_note_daemon_failed(struct handoff *handoff);
-bool handoff_daemon_failed(const struct handoff *handoff);
-/* The step's task is a launcher's daemon, and no rank. */
-void handoff_note_launches(struct handoff *handoff);
-bool handoff_launches(const struct handoff *handoff);
-/* The folder of the step's memory cgroup; empty if it has none. */
-void handoff_note_cgroup(struct handoff *handoff, const char *folder);
-const char *handoff_cgroup(const struct handoff *handoff);
+/* Above the sum of the agent's own deadlines. */
+enum { AGENT_LIMIT_MS = 8000, PMIX_LIMIT_MS = 1000 };
+
+struct shared_page {
+    /* From root. The texts lie in slurmstepd's memory, of which each task has a copy. */
+    int tasks;
+    bool is_watched;
+    const char *agent_orders;
+    const char *no_decision; /* the line to print if the agent does not answer */
+
+    /* From each task while it is still root, if it is to get a new host id. */
+    bool mounts_hostid;
+    sem_t mounted;
+    atomic_int failed_mounts, mount_error;
+
+    /* From the first task to start, which asks the agent for all of them. */
+    atomic_bool is_asked, has_complained;
+    char cgroups[PATH_MAX];         /* its /proc/self/cgroup */
+    sem_t keys_wanted, keys_stored; /* for root's PMIx thread, and from it */
+    sem_t decided;
+    struct decision decision; /* the user's word */
+};

@@ -1,5 +1,7 @@
 #include "cli/doctor/examine.h"
 
+#include "cli/doctor/hooks.h"
+#include "cli/doctor/plugin.h"
 #include "lib/messages/wire.h"
 #include "lib/report/ids.h"
 #include "lib/slurm/command.h"
@@ -15,19 +17,6 @@
 
 enum { SCONTROL_LIMIT_MS = 10000, TRIAL_LIMIT_MS = 2000 };
 
-struct strings slurm_setting(const struct examination *here, const char *key)
-{
-    struct strings values = {0};
-    AUTO_STRINGS struct strings lines = strings_split(here->slurm_config, "\n");
-    EACH_STRING (line, &lines) {
-        char *value = strchr(*line, '=');
-        if (value && strcspn(*line, " [") == strlen(key) && text_starts(*line, key) &&
-            !text_equal(text_trim(value + 1), "(null)"))
-            strings_add(&values, text_trim(value + 1));
-    }
-    return values;
-}
-
 static void examine_configuration(struct examination *here, const char *path)
 {
     config_clear(&here->config);
@@ -40,9 +29,9 @@ static void examine_configuration(struct examination *here, const char *path)
 
 static void examine_daemon(struct examination *here)
 {
-    AUTO_JSON json_object *request = message_new("status");
     size_t before = here->findings.count;
-    AUTO_JSON json_object *status = daemon_call(request, &here->findings, "steps go on without it");
+    AUTO_JSON json_object *status =
+        daemon_call(message_new("status"), &here->findings, "steps go on without it");
     const char *version = field_text(status, "version");
     if (!status)
         finding_remedy(&here->findings.items[before], "Run: systemctl enable --now mpi-diagd");

@@ -1,6 +1,5 @@
-/* Whether slurm.conf runs the hooks, itself or through a script of the site's. They are optional.
- */
-#include "cli/doctor/examine.h"
+#include "cli/doctor/hooks.h"
+
 #include "lib/report/ids.h"
 #include "lib/util/files.h"
 #include "lib/util/paths.h"

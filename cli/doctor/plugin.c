@@ -1,5 +1,5 @@
-/* Whether Slurm loads mpi-diag's plugin, and its own for PMIx. */
-#include "cli/doctor/examine.h"
+#include "cli/doctor/plugin.h"
+
 #include "lib/program/linkage.h"
 #include "lib/report/ids.h"
 #include "lib/slurm/command.h"
@@ -95,9 +95,9 @@ static void examine_file(struct examination *here, const char *path)
         finding_remedy(finding_add(&here->findings, ID_PLUGIN_NOT_LOADED, SEVERITY_ERROR,
                                    "srun does not load %s", path),
                        "See why with: ldd %s; srun --help >/dev/null", path);
-    else if (access(LIBEXEC_DIRECTORY "/agent", X_OK) < 0)
+    else if (access(AGENT, X_OK) < 0)
         finding_remedy(finding_add(&here->findings, ID_PLUGIN_NOT_LOADED, SEVERITY_ERROR,
-                                   "the plugin cannot run " LIBEXEC_DIRECTORY "/agent"),
+                                   "the plugin cannot run " AGENT),
                        "Install the plugin's package again");
     elf_file_close(file);
 }
@@ -131,9 +131,9 @@ static bool finds_library(const struct elf_file *plugin, const char *name)
     for (const char *text = NULL; (text = elf_file_constant(plugin, "/lib", text));)
         if (*text == '/')
             text_append(&folders, "%s%s", folders ? ":" : "", text);
-    AUTO_JSON json_object *environment = json_object_new_object();
-    put_text(environment, "LD_LIBRARY_PATH", folders);
-    struct elf_file *library = linkage_search(name, environment);
+    AUTO_TEXT_MAP struct text_map environment = {0};
+    text_map_set(&environment, "LD_LIBRARY_PATH", folders);
+    struct elf_file *library = linkage_search(name, &environment);
     bool found = library != NULL;
     elf_file_close(library);
     return found;

@@ -4,44 +4,36 @@
 #include "lib/hangs/hang.h"
 #include "lib/report/ids.h"
 #include "lib/stacks/job_snapshots.h"
+#include "lib/stacks/table.h"
 
 #include <string.h>
 
 enum { EXIT_NO_RANKS = 1, LINES_SHOWN = 20, CALLERS_SHOWN = 3, LONGEST_WAIT = 3600 };
 
-struct answers {
-    struct stack_groups *groups;
-    struct findings *findings;
-};
-
-static void take_snapshot(json_object *snapshot, void *argument)
+static void note_sealed(const struct snapshots *snapshots, struct findings *findings)
 {
-    const struct answers *answers = argument;
-    groups_read(answers->groups, snapshot);
-    if (!field_count(snapshot, "sealed"))
-        return;
-    struct finding *finding =
-        answers->findings->count
-            ? answers->findings->items
-            : finding_add(answers->findings, ID_STACKS_UNREAD, SEVERITY_WARNING,
-                          "some of the job's processes cannot be looked into, as their program is "
-                          "execute-only or privileged, or has erased its environment");
-    if (field_text(snapshot, "node"))
-        strings_add(&finding->nodes, field_text(snapshot, "node"));
+    EACH_IN (snapshot, snapshots) {
+        if (!snapshot->sealed)
+            continue;
+        finding_add(findings, ID_STACKS_UNREAD, SEVERITY_WARNING,
+                    "some of the job's processes cannot be looked into, as their program is "
+                    "execute-only or privileged, or has erased its environment");
+        findings_place(findings, snapshot->node);
+    }
+    findings_fold(findings);
 }
 
 static void show(const struct stack_groups *groups, const char *job, bool all)
 {
     for (size_t first = 0, next = 0; first < groups->count; first = next) {
-        const char *world = field_text(groups->items[first].place, "world");
+        const char *world = groups->items[first].place.world;
         uint64_t ranks = 0;
         uint64_t exited = 0;
         do {
             const struct stack_group *group = &groups->items[next];
-            ranks += field(group->place, "thread") ? 0 : ranges_size(&group->ranks);
-            exited += field(group->place, "exited") ? ranges_size(&group->ranks) : 0;
-        } while (++next < groups->count &&
-                 text_equal(field_text(groups->items[next].place, "world"), world));
+            ranks += group->place.thread ? 0 : ranges_size(&group->ranks);
+            exited += group->place.exited ? ranges_size(&group->ranks) : 0;
+        } while (++next < groups->count && text_equal(groups->items[next].place.world, world));
         AUTO_FREE char *gone = text_format(", %llu of them gone", (unsigned long long)exited);
         say(text_equal(world, WORLD_OF_MPIRUN) ? "job %s, under %s: %llu rank%s%s"
                                                : "step %s.%s: %llu rank%s%s",
@@ -64,8 +56,7 @@ static void note_gaps(const struct stack_groups *groups, struct strings *silent,
         finding_remedy(finding,
                        "The node may be down or overloaded, or lack mpi-diag; try a longer "
                        "--timeout");
-        EACH_STRING (node, silent)
-            strings_add(&finding->nodes, *node);
+        finding_add_nodes(finding, silent);
     } else if (!groups->count && !findings->count) {
         finding_add(findings, ID_STACKS_UNREAD, SEVERITY_WARNING, "no rank is running in %s %s%s%s",
                     request->step ? "step" : "job", request->job, request->step ? "." : "",
@@ -102,22 +93,18 @@ int command_stacks(char **argv)
     struct stacks_request request = {
         config.slurm_bin, job,   step,
         threads != NULL,  false, command_number("timeout", timeout, 1, LONGEST_WAIT, 15) * 1000};
-    AUTO_GROUPS struct stack_groups groups = {0};
-    CLEANUP(survey_outcome_clear) struct survey_outcome outcome = {0};
+    CLEANUP(job_snapshots_clear) struct job_snapshots taken = job_snapshots_take(&request);
+    if (taken.problem)
+        command_fail("%s", taken.problem);
+    AUTO_GROUPS struct stack_groups groups = snapshots_merge(&taken.nodes, !taken.silent.count);
     AUTO_FINDINGS struct findings findings = {0};
-    AUTO_FREE char *problem =
-        stacks_survey(&request, take_snapshot, &(struct answers){&groups, &findings}, &outcome);
-    if (problem)
-        command_fail("%s", problem);
-    if (!outcome.silent.count && !findings.count)
-        groups_add_missing(&groups);
-    groups_finish(&groups);
-    note_gaps(&groups, &outcome.silent, &request, &findings);
+    note_sealed(&taken.nodes, &findings);
+    note_gaps(&groups, &taken.silent, &request, &findings);
     hang_suspect(&groups, &findings);
     if (json) {
         AUTO_JSON json_object *report = report_new(&findings);
-        put_number(report, "job", outcome.job);
-        put_groups(report, &groups);
+        put_number(report, "job", taken.job);
+        put(report, "groups", STACK_GROUPS_TYPE.write(&STACK_GROUPS_TYPE, &groups));
         puts(object_pretty(report));
     } else {
         if (dot)

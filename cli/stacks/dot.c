@@ -1,5 +1,7 @@
 #include "cli/stacks/dot.h"
 
+#include "lib/stacks/table.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,16 +18,15 @@ struct call {
 struct tree {
     struct call *items; /* the root is first */
     size_t count;
-    json_object *index;
+    struct name_index index;
 };
 
 static size_t descend(struct tree *tree, size_t caller, const char *label,
                       const struct stack_group *group)
 {
     AUTO_FREE char *key = text_format("%zu %s", caller, label);
-    size_t at = (size_t)field_number(tree->index, key, (int64_t)tree->count);
+    size_t at = name_index_place(&tree->index, key, tree->count);
     if (at == tree->count) {
-        put_number(tree->index, key, (int64_t)at);
         *APPEND(tree) = (struct call){caller, text_printable(label), {0}, "white"};
     }
     ranges_merge(&tree->items[at].ranks, &group->ranks);
@@ -34,15 +35,15 @@ static size_t descend(struct tree *tree, size_t caller, const char *label,
 
 static void add_group(struct tree *tree, const struct stack_group *group)
 {
-    json_object *frames = field(group->place, "frames");
-    const char *world = field_text(group->place, "world");
-    AUTO_FREE char *title = text_format(text_equal(world, "mpirun") ? "%s" : "step %s", world);
+    const char *world = group->place.world;
+    AUTO_FREE char *title =
+        text_format(text_equal(world, WORLD_OF_MPIRUN) ? "%s" : "step %s", world);
     size_t at = descend(tree, 0, title, group);
-    for (size_t i = array_length(frames); i-- > 0;) {
-        AUTO_FREE char *label = frame_text(json_object_array_get_idx(frames, i));
+    for (size_t i = group->place.frames.count; i-- > 0;) {
+        AUTO_FREE char *label = frame_text(&group->place.frames.items[i]);
         at = descend(tree, at, label, group);
     }
-    const char *last = field_text(group->place, field(group->place, "call") ? "call" : "trouble");
+    const char *last = group->place.call ? group->place.call : group->place.trouble;
     if (last)
         at = descend(tree, at, last, group);
     tree->items[at].colour = group->awaited ? "salmon" : "lightblue";
@@ -50,7 +51,7 @@ static void add_group(struct tree *tree, const struct stack_group *group)
 
 void dot_print(const struct stack_groups *groups)
 {
-    struct tree tree = {.index = json_object_new_object()};
+    struct tree tree = {0};
     (void)APPEND(&tree);
     EACH_IN (group, groups)
         add_group(&tree, group);
@@ -71,5 +72,5 @@ void dot_print(const struct stack_groups *groups)
     }
     puts("}");
     free(tree.items);
-    json_object_put(tree.index);
+    name_index_clear(&tree.index);
 }

@@ -45,12 +45,11 @@ static void fix_open_mpi(struct situation *here, const char *cause)
         (setting.value ? !text_equal(setting.value, "cma") : prefers_xpmem(here)))
         return;
     if (setting.source >= MCA_USER) {
-        finding_remedy(warn(here, ID_CMA_DENIED, "%s", cause), "Drop the setting %s",
-                       setting.place);
+        finding_remedy(warn(here, "%s", cause), "Drop the setting %s", setting.place);
         return;
     }
-    plan_set(here->plan, ID_CMA_DENIED, "OMPI_MCA_" MECHANISM, "none");
-    plan_report_fix(here->plan, ID_CMA_DENIED, cause, "OMPI_MCA_" MECHANISM "=none");
+    plan_set(here->plan, here->id, "OMPI_MCA_" MECHANISM, "none");
+    plan_report_fix(here->plan, here->id, cause, "OMPI_MCA_" MECHANISM "=none");
 }
 
 void check_cma_denied(struct situation *here)
@@ -65,7 +64,7 @@ void check_cma_denied(struct situation *here)
                  ? mca_list_allows(variable(here, "UCX_TLS"), "cma")
                  : !variable(here, "MPIR_CVAR_CH4_CMA_ENABLE") &&
                        !variable(here, "FI_SHM_DISABLE_CMA"))
-        finding_remedy(warn(here, ID_CMA_DENIED, "%s", cause),
+        finding_remedy(warn(here, "%s", cause),
                        "If large messages fail, set UCX_TLS=^cma MPIR_CVAR_CH4_CMA_ENABLE=0 "
                        "FI_SHM_DISABLE_CMA=1");
 }

@@ -10,9 +10,8 @@ void check_cxi_no_vni(struct situation *here)
         !node_has(here, "cxi/cxi*") || !mca_list_allows(provider, "cxi") ||
         !mpi_uses(here->mpi, here->environment, "ofi"))
         return;
-    finding_remedy(warn(here, ID_CXI_NO_VNI,
-                        "the step has no Slingshot VNI (SLINGSHOT_VNIS is unset), so opening the "
-                        "adapter will fail unless its default service is on"),
-                   "Use: srun --network=%s",
-                   here->facts->nodes > 1 ? "job_vni" : "single_node_vni");
+    finding_remedy(
+        warn(here, "the step has no Slingshot VNI (SLINGSHOT_VNIS is unset), so opening the "
+                   "adapter will fail unless its default service is on"),
+        "Use: srun --network=%s", here->facts->nodes > 1 ? "job_vni" : "single_node_vni");
 }

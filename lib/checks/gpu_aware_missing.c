@@ -17,7 +17,7 @@ static void check_cray_switch(struct situation *here)
         !text_equal(variable(here, "MPICH_GPU_SUPPORT_ENABLED"), "1") ||
         (!is_cray && has_gpu_library))
         return;
-    finding_remedy(warn(here, ID_GPU_AWARE_MISSING,
+    finding_remedy(warn(here,
                         "MPICH_GPU_SUPPORT_ENABLED=1, but %s is linked to no GPU transport library",
                         here->program->line.name),
                    is_cray ? "Load a craype-accel module and link again, or unset the variable"
@@ -33,9 +33,8 @@ static void check_ucx_module(struct situation *here, const char *platform)
     AUTO_FREE char *real = realpath(ucx->path, NULL);
     AUTO_FREE char *module = text_format("ucx/libuct_%s.so*", platform);
     if (real && !files_exist(dirname(real), module))
-        finding_remedy(warn(here, ID_GPU_AWARE_MISSING,
-                            "UCX_TLS=%s asks for %s, which this UCX was built without", transports,
-                            platform),
+        finding_remedy(warn(here, "UCX_TLS=%s asks for %s, which this UCX was built without",
+                            transports, platform),
                        "Use a UCX that was built for GPUs, or pass MPI only host memory");
 }
 

@@ -1,5 +1,4 @@
-/* Tells the plugin how the program would reach an Omni-Path adapter, so that it can count. */
-#include "lib/checks/check.h"
+#include "lib/checks/hfi_route.h"
 
 #include <string.h>
 
@@ -53,33 +52,34 @@ static enum hfi_route route_of(const struct situation *here)
 }
 
 /* btl/ofi opens a second context in every rank, and turns sharing off for the first. */
-static void judge_btl(struct situation *here, struct hfi_use use)
+static void judge_btl(const struct situation *here, struct hfi_use *use)
 {
     const struct mpi *mpi = program_open_mpi(here->program, here->environment);
     AUTO_MCA struct mca_setting btl =
         mca_lookup(mpi ? mpi->parameter_directory : NULL, here->environment, "btl");
-    AUTO_FREE char *remedy = NULL;
     bool opens_second = mpi ? open_mpi_can_use(mpi, here->environment, "btl", "ofi") &&
                                   open_mpi_can_use(mpi, here->environment, "pml", "cm")
                             : !here->mpi && mca_list_allows(btl.value, "ofi");
     if (opens_second && libfabric_route(here) != ROUTE_NONE) {
         if (mca_list_is_choice(btl.value) || btl.source == MCA_OVERRIDE ||
-            field(here->program->line.assignments, "OMPI_MCA_btl"))
-            use.btl_choice = here->mpi ? btl.place : NULL;
+            text_map_get(&here->program->line.assignments, "OMPI_MCA_btl"))
+            use->btl_choice = here->mpi ? text_copy(btl.place) : NULL;
         else
-            use.btl_fix = remedy = mca_list_excluding(btl.value, here->facts->exclude_btl);
+            use->btl_fix = mca_list_excluding(btl.value, here->facts->exclude_btl);
     }
-    put_hfi_use(here->answer, use);
 }
 
-void check_hfi_route(struct situation *here)
+struct hfi_use hfi_use_of(const struct situation *here)
 {
-    if (!here->facts->exclude_btl)
-        return;
+    if (!here->facts->exclude_btl || !policy_checks(here->plan->policy, ID_HFI_CONTEXTS))
+        return (struct hfi_use){0};
     struct hfi_use use = {.route = route_of(here)};
     const struct mpi *mpi = here->mpi;
     use.certain = mpi && mpi->family == FAMILY_OPEN_MPI && use.route == ROUTE_PSM2;
     if (use.route == ROUTE_UNKNOWN)
-        use.who = mpi && !chose_opx(here) ? mpi->title : "libfabric's opx provider";
-    judge_btl(here, use);
+        use.who = text_copy(mpi && !chose_opx(here) ? mpi->title : "libfabric's opx provider");
+    /* The variable replaces the list in Open MPI's files, which must be carried over. */
+    if (!here->without_files)
+        judge_btl(here, &use);
+    return use;
 }

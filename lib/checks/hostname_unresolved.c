@@ -48,7 +48,7 @@ void check_hostname_unresolved(struct situation *here)
     if (end != CHILD_SUCCEEDED)
         fault = "could not be looked up in time";
     struct finding *finding =
-        finding_add(&here->plan->findings, ID_HOSTNAME_UNRESOLVED,
+        finding_add(&here->plan->findings, here->id,
                     harmless || end != CHILD_SUCCEEDED ? SEVERITY_INFO : SEVERITY_WARNING,
                     "the node's own host name %s", fault);
     finding_evidence(finding, "getaddrinfo(%s): %s", name, *output ? output : "no address");

@@ -41,8 +41,7 @@ void check_illegal_instruction(struct situation *here)
         }
     AUTO_FREE char *flag = neediest ? lacking_flag(level) : NULL;
     if (flag)
-        finding_remedy(warn(here, ID_ILLEGAL_INSTRUCTION,
-                            "%s was built for x86-64-v%d, and the processor lacks %s",
+        finding_remedy(warn(here, "%s was built for x86-64-v%d, and the processor lacks %s",
                             path_base(neediest->name), level, flag),
                        "Build it for the oldest processor in the partition, or choose newer nodes "
                        "with --constraint");

@@ -9,7 +9,7 @@ void check_memlock_limit(struct situation *here)
     if (limit.soft >= ENOUGH || !node_has_fabric(here))
         return;
     if (!limit.chosen && limit.soft < limit.hard)
-        soft_limit_raise(here, ID_MEMLOCK_LIMIT, limit, limit.hard);
+        soft_limit_raise(here, limit, limit.hard);
     if (!here->mpi || here->facts->nodes < 2 || !may_use_fabric(here))
         return;
     bool fixable = !limit.chosen && limit.hard >= ENOUGH;
@@ -17,9 +17,9 @@ void check_memlock_limit(struct situation *here)
         text_format("the tasks may lock only %llu KiB of memory, too little for the fabric",
                     (unsigned long long)(fixable || limit.chosen ? limit.soft : limit.hard) / 1024);
     if (fixable)
-        plan_report_fix(here->plan, ID_MEMLOCK_LIMIT, cause, "ulimit -l to the hard limit");
+        plan_report_fix(here->plan, here->id, cause, "ulimit -l to the hard limit");
     else
-        finding_remedy(warn(here, ID_MEMLOCK_LIMIT, "%s", cause),
+        finding_remedy(warn(here, "%s", cause),
                        limit.hard >= ENOUGH
                            ? "Leave MEMLOCK out of --propagate"
                            : "An administrator must set LimitMEMLOCK=infinity in slurmd's unit, "

@@ -30,8 +30,8 @@ static void check_libraries(const struct situation *here, struct findings *fault
         return;
     AUTO_FREE char *list = strings_join(&names, ", ");
     struct finding *finding =
-        finding_add(faults, ID_MISSING_LIBRARY, SEVERITY_ERROR,
-                    "%s needs %s, which cannot be found", here->program->line.name, list);
+        finding_add(faults, here->id, SEVERITY_ERROR, "%s needs %s, which cannot be found",
+                    here->program->line.name, list);
     finding_remedy(finding, LOAD_THE_MODULE);
     EACH_IN (library, linkage)
         if (!library->file)
@@ -48,7 +48,7 @@ static bool check_versions(const struct situation *here, const struct library *l
         if (!provider || !text_equal(provider->soname, need->library) ||
             !provider->versions.count || strings_contain(&provider->versions, need->version))
             continue;
-        finding_remedy(finding_add(faults, ID_MISSING_LIBRARY, SEVERITY_ERROR,
+        finding_remedy(finding_add(faults, here->id, SEVERITY_ERROR,
                                    "%s needs version %s of %s, and %s is older",
                                    name_of(here, library), need->version, need->library,
                                    provider->path),
@@ -58,12 +58,13 @@ static bool check_versions(const struct situation *here, const struct library *l
     return true;
 }
 
-static void report_missing_program(const char *name, struct findings *faults)
+static void report_missing_program(const struct situation *here, const char *name,
+                                   struct findings *faults)
 {
     CLEANUP(policy_clear) struct policy as_words = {0};
     AUTO_FREE char *are_not_words = policy_parse(&as_words, name);
-    struct finding *finding = finding_add(faults, ID_MISSING_LIBRARY, SEVERITY_ERROR,
-                                          "the program %s cannot be found", name);
+    struct finding *finding =
+        finding_add(faults, here->id, SEVERITY_ERROR, "the program %s cannot be found", name);
     if (are_not_words)
         finding_remedy(finding,
                        "Check its name, and that it lies on a file system that these nodes share");
@@ -88,7 +89,7 @@ static bool loader_agrees(const struct situation *here, const char *loader)
     AUTO_FREE char *output = NULL;
     child_run(&(struct child_work){.argv = (const char *[]){loader, program, NULL},
                                    .environment = (const char *const *)environment.items,
-                                   .errors = STDERR_IN_OUTPUT},
+                                   .with_errors = true},
               deadline_in(LOADER_LIMIT_MS), &output);
     return strstr(output, "not found") || strstr(output, "cannot open shared object");
 }
@@ -97,7 +98,7 @@ static void find_faults(const struct situation *here, struct findings *faults)
 {
     const struct program *program = here->program;
     if (!program->line.path) {
-        report_missing_program(program->line.name, faults);
+        report_missing_program(here, program->line.name, faults);
         return;
     }
     const char *loader = program->linkage.items->file->interpreter;
@@ -106,7 +107,7 @@ static void find_faults(const struct situation *here, struct findings *faults)
         if (library->file && !check_versions(here, library, faults))
             break;
     if (access(loader, F_OK) < 0)
-        finding_remedy(finding_add(faults, ID_MISSING_LIBRARY, SEVERITY_ERROR,
+        finding_remedy(finding_add(faults, here->id, SEVERITY_ERROR,
                                    "%s needs the loader %s, which cannot be found",
                                    program->line.name, loader),
                        "It was built for another system; rebuild it on these nodes");

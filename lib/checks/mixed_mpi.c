@@ -24,10 +24,9 @@ void check_mixed_mpi(struct situation *here)
             second = mpi;
     if (!second || first->family == FAMILY_UNKNOWN)
         return;
-    struct finding *finding =
-        warn(here, ID_MIXED_MPI, "%s loads two MPIs: %s for %s, and %s for %s",
-             here->program->line.name, first->title, brought_by(here->program, first),
-             second->title, brought_by(here->program, second));
+    struct finding *finding = warn(
+        here, "%s loads two MPIs: %s for %s, and %s for %s", here->program->line.name, first->title,
+        brought_by(here->program, first), second->title, brought_by(here->program, second));
     finding_evidence(finding, "%s", first->file->path);
     finding_evidence(finding, "%s", second->file->path);
     finding_remedy(finding, "Build the program and its libraries with one MPI");

@@ -28,6 +28,6 @@ void check_mr_cache_fault(struct situation *here)
     else if (!list_has("memhooks,disabled,import", monitor))
         fault = "is no monitor, and libfabric ignores it";
     if (fault)
-        finding_remedy(warn(here, ID_MR_CACHE_FAULT, "FI_MR_CACHE_MONITOR=%s %s", monitor, fault),
+        finding_remedy(warn(here, "FI_MR_CACHE_MONITOR=%s %s", monitor, fault),
                        "Use FI_MR_CACHE_MONITOR=memhooks");
 }

@@ -28,8 +28,7 @@ static void check_providers(struct situation *here)
         if (may_work(here, *provider))
             return;
     if (mca_list_is_choice(list))
-        finding_remedy(warn(here, ID_OFI_PROVIDER,
-                            "FI_PROVIDER=%s needs an adapter that this node lacks", list),
+        finding_remedy(warn(here, "FI_PROVIDER=%s needs an adapter that this node lacks", list),
                        "Unset it, or name a provider that `mpi-diag health` lists on the nodes");
 }
 
@@ -41,7 +40,7 @@ static void check_path(struct situation *here)
         if (**folder != '/' || files_exist(*folder, "lib*-fi.so*"))
             return;
     if (folders.count)
-        finding_remedy(warn(here, ID_OFI_PROVIDER, "FI_PROVIDER_PATH=%s holds no provider", path),
+        finding_remedy(warn(here, "FI_PROVIDER_PATH=%s holds no provider", path),
                        "Unset it, or name the folder that has the lib*-fi.so files");
 }
 

@@ -15,7 +15,7 @@ void check_open_file_limit(struct situation *here)
     /* No higher than needed, as some programs close every descriptor up to the limit. */
     rlim_t wanted = 2 * needed < limit.hard ? 2 * needed : limit.hard;
     if (!limit.chosen && wanted > limit.soft)
-        soft_limit_raise(here, ID_OPEN_FILE_LIMIT, limit, wanted);
+        soft_limit_raise(here, limit, wanted);
     if (!here->mpi)
         return;
     bool fixable = !limit.chosen && wanted >= needed;
@@ -25,9 +25,9 @@ void check_open_file_limit(struct situation *here)
                     facts->tasks, (unsigned long long)needed);
     AUTO_FREE char *setting = text_format("ulimit -n %llu", (unsigned long long)wanted);
     if (fixable)
-        plan_report_fix(here->plan, ID_OPEN_FILE_LIMIT, cause, setting);
+        plan_report_fix(here->plan, here->id, cause, setting);
     else
-        finding_remedy(warn(here, ID_OPEN_FILE_LIMIT, "%s", cause),
+        finding_remedy(warn(here, "%s", cause),
                        wanted >= needed
                            ? "Leave NOFILE out of --propagate"
                            : "An administrator must raise LimitNOFILE in slurmd's unit");

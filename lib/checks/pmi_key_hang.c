@@ -1,34 +1,46 @@
-/* Tells the plugin who can do without PMIx's hash store, which costs memory in every rank. */
+/* MPICH 4.2 waits for two PMIx keys. Root has stored them, but only the hash store shows them. */
 #include "lib/checks/check.h"
 
 #include "lib/util/files.h"
 
-static char *store_in_users_file(const struct situation *here)
+/* NULL if the user has not chosen one. */
+static char *chosen_store(const struct situation *here)
 {
     const char *home = variable(here, "HOME");
+    if (variable(here, "PMIX_MCA_gds") || here->without_files)
+        return text_copy(variable(here, "PMIX_MCA_gds"));
     AUTO_FREE char *path = text_format("%s/.pmix/mca-params.conf", home ? home : "");
     AUTO_FREE char *text = file_read(path, SMALL_FILE_LIMIT);
     return mca_text_value(text, "gds", &(int){0});
 }
 
+static void show_keys(struct situation *here, const char *store)
+{
+    here->needs_rank_keys = !store || text_equal(store, "hash");
+    if (!store)
+        plan_set(here->plan, here->id, "PMIX_MCA_gds", "hash");
+    /* The file describes the whole node; this has hwloc apply the reader's own cgroup. */
+    if (!variable(here, "HWLOC_THISSYSTEM_ALLOWED_RESOURCES"))
+        plan_set(here->plan, here->id, "HWLOC_THISSYSTEM_ALLOWED_RESOURCES", "1");
+}
+
 void check_pmi_key_hang(struct situation *here)
 {
     const struct mpi *mpi = here->mpi;
-    if (!text_starts(here->facts->mpi_type, "pmix"))
+    /* Open MPI asks for neither key, and the hash store costs memory in every rank. */
+    if (!text_starts(here->facts->mpi_type, "pmix") || (mpi && mpi->family == FAMILY_OPEN_MPI))
         return;
-    AUTO_FREE char *from_file = store_in_users_file(here);
-    const char *chosen =
-        variable(here, "PMIX_MCA_gds") ? variable(here, "PMIX_MCA_gds") : from_file;
-    put_flag(here->answer, "ignores_attributes", mpi && mpi->family == FAMILY_OPEN_MPI);
-    put_text(here->answer, "chosen_store", chosen);
+    AUTO_FREE char *store = chosen_store(here);
+    if (here->facts->has_pmix_keys)
+        show_keys(here, store);
 
     bool asks_without_rank = mpi && mpi->family == FAMILY_MPICH && mpi->speaks_pmix &&
                              list_has("4.2.0,4.2.1", mpi->version) && here->facts->nodes > 1;
-    bool fixed = policy_fixes(here->plan->policy, ID_PMI_KEY_HANG);
-    if (!asks_without_rank || (fixed && (!chosen || text_equal(chosen, "hash"))))
+    bool may_fix = policy_fixes(here->plan->policy, here->id);
+    if (!asks_without_rank || (may_fix && (!store || text_equal(store, "hash"))))
         return;
-    finding_remedy(warn(here, ID_PMI_KEY_HANG,
+    finding_remedy(warn(here,
                         "%s will wait for ever in MPI_Init, for a PMIx key that it cannot find",
                         mpi->title),
-                   fixed ? "Set PMIX_MCA_gds=hash, or leave it unset" : "Run with --mpi-diag");
+                   may_fix ? "Set PMIX_MCA_gds=hash, or leave it unset" : "Run with --mpi-diag");
 }

@@ -37,7 +37,7 @@ void check_pmi_mismatch(struct situation *here)
         return;
     AUTO_FREE char *fault = fault_of(mpi, facts->mpi_type, facts->tasks);
     struct finding *finding =
-        finding_add(&here->plan->findings, ID_PMI_MISMATCH,
+        finding_add(&here->plan->findings, here->id,
                     mpi->tested && starts_mpi && here->program->mpis.count == 1 ? SEVERITY_ERROR
                                                                                 : SEVERITY_WARNING,
                     "%s uses %s%s, %s", here->program->line.name, mpi->title,

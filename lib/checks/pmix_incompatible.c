@@ -20,7 +20,7 @@ static void check_setting(struct situation *here, const char *setting, const cha
 {
     const char *list = variable(here, setting);
     if (!allows_any(list, offered))
-        finding_remedy(warn(here, ID_PMIX_INCOMPATIBLE,
+        finding_remedy(warn(here,
                             "%s=%s allows none of what Slurm's PMIx server needs or offers (%s)",
                             setting, list, offered),
                        "Unset %s", setting);
@@ -47,12 +47,11 @@ void check_pmix_incompatible(struct situation *here)
     check_setting(here, "PMIX_MCA_gds", "hash");
     if (text_equal(security, "munge") && here->mpi->pmix_library &&
         lacks_munge(here->mpi->pmix_library))
-        finding_remedy(warn(here, ID_PMIX_INCOMPATIBLE,
+        finding_remedy(warn(here,
                             "Slurm's PMIx server accepts only munge, which %s was built without",
                             here->mpi->pmix_library),
                        "Build the MPI against the PMIx that Slurm uses");
     if (directory && access(directory, X_OK) < 0)
-        finding_remedy(warn(here, ID_PMIX_INCOMPATIBLE,
-                            "the tasks cannot enter the folder of Slurm's PMIx server"),
+        finding_remedy(warn(here, "the tasks cannot enter the folder of Slurm's PMIx server"),
                        "An administrator must make SlurmdSpoolDir reachable for users");
 }

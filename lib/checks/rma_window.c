@@ -13,7 +13,7 @@ static bool can_use(const struct situation *here, const struct mpi *mpi, const c
 static bool has_transport(const struct situation *here, const struct mpi *mpi)
 {
     bool has_rdma_btl = can_use(here, mpi, "btl", "openib") || can_use(here, mpi, "btl", "uct") ||
-                        (can_use(here, mpi, "btl", "ofi") && !field_hfi_use(here->answer).btl_fix);
+                        (can_use(here, mpi, "btl", "ofi") && !here->hfi_use.btl_fix);
     return can_use(here, mpi, "osc", "pt2pt") || can_use(here, mpi, "osc", "ucx") ||
            can_use(here, mpi, "osc", "portals4") || can_use(here, mpi, "btl", "ugni") ||
            (can_use(here, mpi, "osc", "rdma") && has_rdma_btl && node_has_fabric(here));
@@ -51,7 +51,7 @@ static void report_precaution(struct situation *here, const struct mpi *mpi,
         !mca_list_allows(value, "ucx"))
         return;
     struct finding *finding = finding_add(
-        &here->plan->findings, ID_RMA_WINDOW, SEVERITY_INFO,
+        &here->plan->findings, here->id, SEVERITY_INFO,
         "the program cannot be seen, so every one-sided transport that it may need is allowed; "
         "Open MPI may choose ucx, which %s excludes and which can be very slow",
         osc->place);
@@ -59,9 +59,11 @@ static void report_precaution(struct situation *here, const struct mpi *mpi,
     finding_remedy(finding, "Unless the program needs MPI_THREAD_MULTIPLE, set OMPI_MCA_osc=^ucx");
 }
 
+/* Without tasks, as for `inspect`, there is no reason to guess at a hidden program. */
 void check_rma_window(struct situation *here)
 {
-    if (here->facts->nodes < 2)
+    int nodes = here->program->is_launcher ? here->facts->job_nodes : here->facts->nodes;
+    if (nodes < 2 || (!here->mpi && !here->facts->local_tasks))
         return;
     const struct mpi *mpi = program_open_mpi(here->program, here->environment);
     if (!mpi || mpi->major >= 5 || has_transport(here, mpi) || !component_for(here, mpi) ||
@@ -72,7 +74,7 @@ void check_rma_window(struct situation *here)
     AUTO_FREE char *value = list_for(here, mpi, osc.value);
     /* A list of the only components allowed would break an Open MPI that lacks one of them. */
     if (osc.source == MCA_SITE && (here->mpi || !mca_list_is_choice(value)))
-        plan_set(here->plan, ID_RMA_WINDOW, "OMPI_MCA_osc", value);
+        plan_set(here->plan, here->id, "OMPI_MCA_osc", value);
     if (!here->mpi && osc.source == MCA_SITE) {
         report_precaution(here, mpi, &osc, value);
         return;
@@ -82,8 +84,8 @@ void check_rma_window(struct situation *here)
         text_format("%s leaves Open MPI no one-sided transport between nodes", osc.place);
     AUTO_FREE char *setting = text_format("OMPI_MCA_osc=%s", value);
     struct finding *finding = osc.source == MCA_SITE
-                                  ? plan_report_fix(here->plan, ID_RMA_WINDOW, cause, setting)
-                                  : finding_add(&here->plan->findings, ID_RMA_WINDOW,
+                                  ? plan_report_fix(here->plan, here->id, cause, setting)
+                                  : finding_add(&here->plan->findings, here->id,
                                                 here->mpi ? SEVERITY_WARNING : SEVERITY_INFO,
                                                 "%s, so making a window will fail", cause);
     finding_evidence(finding, "osc = %s", osc.value);

@@ -24,7 +24,7 @@ void check_shm_full(struct situation *here)
     if (!fault)
         return;
     struct finding *finding =
-        warn(here, ID_SHM_FULL, "/dev/shm %s, and the ranks on a node talk through it", fault);
+        warn(here, "/dev/shm %s, and the ranks on a node talk through it", fault);
     finding_evidence(finding, "%llu MiB and %llu files are free", free_mib,
                      (unsigned long long)shm.f_favail);
     finding_remedy(finding, "Remove your leftover files there; an administrator can clear or "

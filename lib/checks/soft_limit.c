@@ -14,11 +14,11 @@ struct soft_limit soft_limit_read(const struct situation *here, const char *name
                                chosen};
 }
 
-void soft_limit_raise(struct situation *here, const char *id, struct soft_limit limit, rlim_t value)
+void soft_limit_raise(struct situation *here, struct soft_limit limit, rlim_t value)
 {
     AUTO_FREE char *raised = text_format("%llu", (unsigned long long)value);
     AUTO_FREE char *before = text_format("%llu", (unsigned long long)limit.soft);
-    if (policy_fixes(here->plan->policy, id))
-        plan_record(here->plan, id, CHANGE_LIMIT, limit.name,
+    if (policy_fixes(here->plan->policy, here->id))
+        plan_record(here->plan, here->id, CHANGE_LIMIT, limit.name,
                     value == RLIM_INFINITY ? UNLIMITED : raised, before);
 }

@@ -13,5 +13,4 @@ struct soft_limit {
 
 struct soft_limit soft_limit_read(const struct situation *here, const char *name, int resource);
 /* Raises it to `value` where the policy allows. */
-void soft_limit_raise(struct situation *here, const char *id, struct soft_limit limit,
-                      rlim_t value);
+void soft_limit_raise(struct situation *here, struct soft_limit limit, rlim_t value);

@@ -14,7 +14,7 @@ static void check_names(struct situation *here, const char *place, const char *l
         if (strchr(*name, '/') || if_nametoindex(*name))
             return;
     if (names.count)
-        finding_remedy(warn(here, ID_TCP_UNREACHABLE, "%s names no interface of this node", place),
+        finding_remedy(warn(here, "%s names no interface of this node", place),
                        "Name the cluster's interface, as `ip address` shows it on the nodes");
 }
 
@@ -22,7 +22,6 @@ static void check_names(struct situation *here, const char *place, const char *l
 static void list_addresses(struct situation *here, const char *excluded)
 {
     struct ifaddrs *all = NULL;
-    AUTO_STRINGS struct strings addresses = {0};
     if ((excluded && strchr(excluded, '/')) || getifaddrs(&all) < 0)
         return;
     for (const struct ifaddrs *at = all; at; at = at->ifa_next) {
@@ -30,10 +29,9 @@ static void list_addresses(struct situation *here, const char *excluded)
         if (at->ifa_addr && at->ifa_addr->sa_family == AF_INET && (at->ifa_flags & IFF_UP) &&
             !(at->ifa_flags & IFF_LOOPBACK) && !list_has(excluded, at->ifa_name) &&
             inet_ntop(AF_INET, &((struct sockaddr_in *)at->ifa_addr)->sin_addr, text, sizeof text))
-            strings_take(&addresses, text_format("%s %s", text, at->ifa_name));
+            strings_take(&here->traits->addresses, text_format("%s %s", text, at->ifa_name));
     }
     freeifaddrs(all);
-    put_strings(field(here->answer, "traits"), "addresses", &addresses);
 }
 
 void check_tcp_unreachable(struct situation *here)

@@ -18,9 +18,8 @@ static void check_devices(struct situation *here)
         if (has_device(here, *device))
             return;
     if (mca_list_is_choice(list))
-        finding_remedy(
-            warn(here, ID_UCX_UNAVAILABLE, "UCX_NET_DEVICES=%s names no device of this node", list),
-            "Unset it, or name one that `ucx_info -d` lists on the nodes");
+        finding_remedy(warn(here, "UCX_NET_DEVICES=%s names no device of this node", list),
+                       "Unset it, or name one that `ucx_info -d` lists on the nodes");
 }
 
 static bool crosses_nodes(const struct situation *here, const char *transport)
@@ -42,10 +41,9 @@ static void check_transports(struct situation *here)
         if (crosses_nodes(here, *transport))
             return;
     if (mca_list_is_choice(list))
-        finding_remedy(warn(here, ID_UCX_UNAVAILABLE,
-                            "UCX_TLS=%s leaves no transport that reaches other nodes from here",
-                            list),
-                       "Unset it, or add tcp");
+        finding_remedy(
+            warn(here, "UCX_TLS=%s leaves no transport that reaches other nodes from here", list),
+            "Unset it, or add tcp");
 }
 
 /* Open MPI takes UCX only where it finds InfiniBand or a GPU, unless it is told otherwise. */
@@ -59,13 +57,13 @@ static void check_demand(struct situation *here)
     if (!text_equal(pml.value, "ucx"))
         return;
     if (!open_mpi_has(mpi, "pml", "ucx"))
-        finding_remedy(warn(here, ID_UCX_UNAVAILABLE, "%s demands UCX, which %s was built without",
-                            pml.place, mpi->title),
-                       "Drop that setting");
+        finding_remedy(
+            warn(here, "%s demands UCX, which %s was built without", pml.place, mpi->title),
+            "Drop that setting");
     else if (!tls.value && !variable(here, "OMPI_MCA_opal_common_ucx_tls") &&
              !node_has(here, "infiniband/*") && !node_has(here, "kfd/*") &&
              !linkage_find(&here->program->linkage, "libcuda"))
-        finding_remedy(warn(here, ID_UCX_UNAVAILABLE,
+        finding_remedy(warn(here,
                             "%s demands UCX, which Open MPI declines on a node without InfiniBand",
                             pml.place),
                        "Drop that setting, or add OMPI_MCA_pml_ucx_tls=any "

@@ -2,17 +2,13 @@
 
 #include <stdlib.h>
 
-void node_groups_add(struct node_groups *groups, const char *key, const char *node)
+size_t node_groups_add(struct node_groups *groups, const char *key, const char *node)
 {
-    if (!groups->places)
-        groups->places = must(json_object_new_object());
-    int64_t place = field_number(groups->places, key, -1);
-    if (place < 0) {
-        place = (int64_t)groups->count;
-        put_number(groups->places, key, place);
+    size_t place = name_index_place(&groups->index, key, groups->count);
+    if (place == groups->count)
         APPEND(groups)->key = text_copy(key);
-    }
     strings_add(&groups->items[place].nodes, node);
+    return place;
 }
 
 void node_groups_clear(struct node_groups *groups)
@@ -22,6 +18,6 @@ void node_groups_clear(struct node_groups *groups)
         strings_clear(&group->nodes);
     }
     free(groups->items);
-    json_object_put(groups->places);
+    name_index_clear(&groups->index);
     *groups = (struct node_groups){0};
 }

@@ -1,7 +1,8 @@
 /* Nodes grouped by a text that they share. */
 #pragma once
 
-#include "lib/util/fields.h"
+#include "lib/util/name_index.h"
+#include "lib/util/text.h"
 
 struct node_group {
     char *key;
@@ -11,8 +12,9 @@ struct node_group {
 struct node_groups {
     struct node_group *items; /* in the order first seen */
     size_t count;
-    json_object *places;
+    struct name_index index;
 };
 
-void node_groups_add(struct node_groups *groups, const char *key, const char *node);
+/* Returns the group's place in the list. */
+size_t node_groups_add(struct node_groups *groups, const char *key, const char *node);
 void node_groups_clear(struct node_groups *groups);

@@ -5,29 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-void traits_add(struct traits *traits, json_object *node_report, const char *node)
+void traits_add(struct node_traits *traits, const struct node_report *report, const char *node)
 {
-    json_object *builds = field(field(node_report, "traits"), "builds");
-    AUTO_STRINGS struct strings addresses =
-        field_strings(field(node_report, "traits"), "addresses");
-    if (field_text(node_report, "hostid"))
-        node_groups_add(&traits->hostids, field_text(node_report, "hostid"), node);
-    EACH_STRING (address, &addresses)
+    if (report->hostid)
+        node_groups_add(&traits->hostids, report->hostid, node);
+    EACH_STRING (address, &report->traits.addresses)
         if (strchr(*address, ' '))
             node_groups_add(&traits->addresses, *address, node);
-    if (!json_object_is_type(builds, json_type_object))
-        return;
-    json_object_object_foreach (builds, file, identity) {
-        AUTO_FREE char *name = text_printable(file);
-        AUTO_FREE char *key = text_format("%s\n%s", name, json_object_get_string(identity));
+    EACH_IN (build, &report->traits.builds) {
+        AUTO_FREE char *name = text_printable(build->name);
+        AUTO_FREE char *key = text_format("%s\n%s", name, build->value);
         node_groups_add(&traits->builds, key, node);
     }
-}
-
-static void place(struct finding *finding, const struct node_group *group)
-{
-    EACH_STRING (node, &group->nodes)
-        strings_add(&finding->nodes, *node);
 }
 
 static void compare_hostids(struct findings *findings, const struct node_groups *hostids)
@@ -42,7 +31,7 @@ static void compare_hostids(struct findings *findings, const struct node_groups 
                         group->key);
         finding_evidence(finding, "gethostid() returns %s on each", group->key);
         finding_remedy(finding, "Use --mpi-diag=hostid to give each node an id of its own");
-        place(finding, group);
+        finding_add_nodes(finding, &group->nodes);
     }
 }
 
@@ -58,48 +47,63 @@ static void compare_addresses(struct findings *findings, const struct node_group
             "another through it",
             (int)(interface - group->key - 1), group->key, interface);
         finding_remedy(finding, "Set OMPI_MCA_btl_tcp_if_exclude=lo,%s", interface);
-        place(finding, group);
+        finding_add_nodes(finding, &group->nodes);
     }
 }
 
-/* The commonest build of each file is taken as the right one; of equals, the first node's. */
+static char *file_of(const struct node_group *build)
+{
+    return text_format("%.*s", (int)strcspn(build->key, "\n"), build->key);
+}
+
+/* The commonest build of a file is taken as the right one; of equals, the first node's. */
+static bool is_commoner(const struct node_group *one, const struct node_group *other)
+{
+    return one->nodes.count > other->nodes.count ||
+           (one->nodes.count == other->nodes.count &&
+            strverscmp(*one->nodes.items, *other->nodes.items) < 0);
+}
+
+static void report_build(struct findings *findings, const struct node_group *odd,
+                         const struct node_group *usual)
+{
+    AUTO_FREE char *file = file_of(odd);
+    struct finding *finding =
+        finding_add(findings, ID_BINARY_DIFFERS, SEVERITY_WARNING,
+                    "%s is another build here than on %zu other node%s", file, usual->nodes.count,
+                    plural((long long)usual->nodes.count));
+    finding_evidence(finding, "%s here; %s on %s", strchr(odd->key, '\n') + 1,
+                     strchr(usual->key, '\n') + 1, *usual->nodes.items);
+    finding_remedy(finding,
+                   "Put one copy on a file system that all nodes share, or use srun --bcast");
+    finding_add_nodes(finding, &odd->nodes);
+}
+
 static void compare_builds(struct findings *findings, const struct node_groups *builds)
 {
-    AUTO_JSON json_object *commonest = json_object_new_object();
+    /* Each file's commonest build is kept at the place of its first. */
+    CLEANUP(name_index_clear) struct name_index files = {0};
+    AUTO_FREE size_t *usual = allocate(builds->count * sizeof *usual);
     for (int pass = 0; pass < 2; pass++)
-        EACH_IN (group, builds) {
-            AUTO_FREE char *file = text_copy(group->key);
-            char *identity = file;
-            strsep(&identity, "\n");
-            int64_t own_place = group - builds->items;
-            const struct node_group *usual =
-                &builds->items[field_number(commonest, file, own_place)];
-            if (pass == 0 && (group->nodes.count > usual->nodes.count ||
-                              (group->nodes.count == usual->nodes.count &&
-                               strverscmp(*group->nodes.items, *usual->nodes.items) <= 0)))
-                put_number(commonest, file, own_place);
-            if (pass == 0 || usual == group)
-                continue;
-            struct finding *finding =
-                finding_add(findings, ID_BINARY_DIFFERS, SEVERITY_WARNING,
-                            "%s is another build here than on %zu other node%s", file,
-                            usual->nodes.count, plural((long long)usual->nodes.count));
-            finding_evidence(finding, "%s here; %s on %s", identity, strchr(usual->key, '\n') + 1,
-                             *usual->nodes.items);
-            finding_remedy(finding, "Put one copy on a file system that all nodes share, or use "
-                                    "srun --bcast");
-            place(finding, group);
+        for (size_t i = 0; i < builds->count; i++) {
+            AUTO_FREE char *file = file_of(&builds->items[i]);
+            size_t first = name_index_place(&files, file, i);
+            if (pass == 0 &&
+                (first == i || is_commoner(&builds->items[i], &builds->items[usual[first]])))
+                usual[first] = i;
+            if (pass == 1 && usual[first] != i)
+                report_build(findings, &builds->items[i], &builds->items[usual[first]]);
         }
 }
 
-void traits_compare(const struct traits *traits, struct findings *findings)
+void traits_compare(const struct node_traits *traits, struct findings *findings)
 {
     compare_builds(findings, &traits->builds);
     compare_hostids(findings, &traits->hostids);
     compare_addresses(findings, &traits->addresses);
 }
 
-void traits_clear(struct traits *traits)
+void traits_clear(struct node_traits *traits)
 {
     node_groups_clear(&traits->hostids);
     node_groups_clear(&traits->addresses);

@@ -1,12 +1,23 @@
-/* Getting a node's findings to the user. */
+/*
+ * The one way out for the findings about a step. They go to the step's srun if there is one and it
+ * can be reached. srun itself, and a node without one, prints them and writes the report file.
+ */
 #pragma once
 
+#include "lib/delivery/step_report.h"
 #include "lib/messages/srun_link.h"
-#include "spank/stepd/step.h"
 
-/* Sends the message to srun. If none takes it, prints it from here and returns false. */
-bool tell_user(const struct step *step, json_object *message);
-/* The same for an account of how tasks ended, of which only the last is printed from here. */
-void tell_ending(const struct step *step, json_object *message, bool is_last);
-/* For a task in which a change could not be made. */
-void tell_trouble(const struct step *step, const char *effect, const char *cause);
+struct outlet {
+    struct srun_link srun; /* borrowed, as are the texts */
+    const char *node;
+    void (*print)(const char *text); /* NULL: to standard error */
+    int width;
+    const char *report_file; /* NULL if this outlet writes none */
+    int report_file_ms;
+    struct step_report report; /* all that has left from here */
+};
+
+/* These take the findings out of their list, and return true if srun took them. */
+bool outlet_deliver(struct outlet *outlet, struct findings *findings);
+bool outlet_deliver_report(struct outlet *outlet, struct node_report *report);
+void outlet_clear(struct outlet *outlet);

@@ -1,8 +1,11 @@
 #include "lib/delivery/report_file.h"
 
+#include "lib/slurm/step_id.h"
 #include "lib/util/files.h"
+#include "lib/util/quiet_thread.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -39,18 +42,42 @@ char *report_file_problem(const char *pattern)
                             "percent sign");
 }
 
-char *report_file_write(const char *pattern, json_object *report)
+struct writing {
+    char *name, *content;
+    int error;
+};
+
+static void *write_file(void *argument)
 {
-    AUTO_FREE char *name = report_file_name(pattern, json_object_get_string(field(report, "job")),
-                                            field_text(report, "step"));
+    struct writing *writing = argument;
+    /* Not blocking, so that a FIFO with no reader fails at once. */
+    AUTO_CLOSE int file =
+        open(writing->name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0666);
+    bool written = file >= 0 && fcntl(file, F_SETFL, 0) == 0 &&
+                   descriptor_write(file, writing->content, strlen(writing->content));
+    writing->error = written ? 0 : errno;
+    return NULL;
+}
+
+char *report_file_write(const char *pattern, uint32_t job, uint32_t step, const char *content,
+                        int limit_ms)
+{
+    AUTO_FREE char *job_text = text_format("%u", job);
+    AUTO_FREE char *step_text = step_id_text(step);
+    char *name = report_file_name(pattern, job_text, step_text);
     if (!name)
         return NULL;
     AUTO_FREE char *shown = text_printable(name);
-    AUTO_FREE char *content = text_format("%s\n", object_pretty(report));
-    /* Not blocking, so that a FIFO with no reader cannot hold up the step. */
-    AUTO_CLOSE int file = open(name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0666);
-    if (file >= 0 && fcntl(file, F_SETFL, 0) == 0 &&
-        descriptor_write(file, content, strlen(content)))
-        return NULL;
-    return text_format("mpi-diag: cannot write the report %s: %m", shown);
+    struct writing *writing = allocate(sizeof *writing);
+    *writing = (struct writing){name, text_format("%s\n", content), 0};
+    int error = ETIMEDOUT;
+    /* A thread that is late still needs what it writes. */
+    if (quiet_thread_run(write_file, writing, limit_ms)) {
+        error = writing->error;
+        free(writing->name);
+        free(writing->content);
+        free(writing);
+    }
+    return error ? text_format("mpi-diag: cannot write the report %s: %s\n", shown, strerror(error))
+                 : NULL;
 }

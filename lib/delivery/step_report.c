@@ -8,45 +8,71 @@
 
 enum { CHANGES_SHOWN = 20 };
 
-static void add_change(struct step_report *report, json_object *change, const char *node)
+static char *printable_or_null(const char *text)
 {
-    static const char *const keys[] = {"id", "kind", "name", "value", "previous"};
-    AUTO_JSON json_object *clean = json_object_new_object();
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const char *text = field_text(change, keys[i]);
-        AUTO_FREE char *printable = text ? text_printable(text) : NULL;
-        put_text(clean, keys[i], printable);
-    }
-    if (field(clean, "id") && field(clean, "name") && field(clean, "value"))
-        node_groups_add(&report->changes, object_line(clean), node);
+    return text ? text_printable(text) : NULL;
 }
 
-void step_report_add(struct step_report *report, json_object *node_report)
+static void add_change(struct step_report *report, const struct change *change, const char *node)
 {
-    AUTO_FREE char *node = text_printable(field_text(node_report, "node"));
-    AUTO_FINDINGS struct findings findings = {0};
-    findings_read(&findings, node_report);
-    findings_place(&findings, node);
-    findings_take(&report->unshown, &findings);
-    if (!text_equal(field_text(node_report, "type"), "report") ||
-        field(report->reporters.places, node))
+    if (!change->id || !change->name || !change->value)
+        return;
+    AUTO_JSON json_object *key = record_write(&CHANGE_TYPE, change);
+    if (node_groups_add(&report->changed_nodes, object_line(key), node) == report->changes.count)
+        *APPEND(&report->changes) =
+            (struct change){text_printable(change->id), printable_or_null(change->kind),
+                            text_printable(change->name), text_printable(change->value),
+                            printable_or_null(change->previous)};
+}
+
+bool step_report_has(const struct step_report *report, const char *node)
+{
+    return name_index_has(&report->reporters.index, node);
+}
+
+void step_report_add(struct step_report *report, struct node_report *from_node)
+{
+    AUTO_FREE char *node = text_printable(from_node->node);
+    findings_place(&from_node->findings, node);
+    findings_take(&report->unshown, &from_node->findings);
+    EACH_IN (change, &from_node->changes)
+        add_change(report, change, node);
+    report->refused |= from_node->refused;
+    if (step_report_has(report, node))
         return;
 
     node_groups_add(&report->reporters, node, node);
-    report->expected_nodes = larger(report->expected_nodes, field_count(node_report, "node_count"));
-    if (!report->node_list && field_text(node_report, "node_list"))
-        report->node_list = text_printable(field_text(node_report, "node_list"));
-    EACH_JSON (change, field(node_report, "changes"))
-        add_change(report, change, node);
-    traits_add(&report->traits, node_report, node);
-    report->launches |= field_flag(node_report, "launches");
-    report->refusing_nodes += field_flag(node_report, "refused");
-    report->refused |= report->refusing_nodes > 0;
+    report->expected_nodes = larger(report->expected_nodes, from_node->node_count);
+    if (!report->node_list)
+        report->node_list = printable_or_null(from_node->node_list);
+    if (from_node->timed_out)
+        strings_add(&report->timed_out_nodes, node);
+    traits_add(&report->traits, from_node, node);
+    report->launches |= from_node->launches;
+    report->refusing_nodes += from_node->refused;
 }
 
 bool step_report_complete(const struct step_report *report)
 {
     return (int)report->reporters.count >= report->expected_nodes;
+}
+
+/* A variable that only some of a step's nodes have can make its ranks disagree. */
+static void compare_timed_out(const struct step_report *report, struct findings *findings)
+{
+    const struct strings *late = &report->timed_out_nodes;
+    for (size_t i = 0; late->count && i < report->changes.count; i++) {
+        const struct change *change = &report->changes.items[i];
+        const struct strings *others = &report->changed_nodes.items[i].nodes;
+        if (!text_equal(change->kind, CHANGE_ENVIRONMENT) || strings_contain(others, *late->items))
+            continue;
+        AUTO_FREE char *folded = nodes_fold_briefly(others);
+        struct finding *finding =
+            finding_add(findings, ID_NOT_INSPECTED, SEVERITY_WARNING,
+                        "%s=%s was set on %s, but not here", change->name, change->value, folded);
+        finding_remedy(finding, "If the step fails, set it yourself");
+        finding_add_nodes(finding, late);
+    }
 }
 
 void step_report_compare(struct step_report *report)
@@ -56,6 +82,7 @@ void step_report_compare(struct step_report *report)
     report->compared = true;
     AUTO_FINDINGS struct findings findings = {0};
     traits_compare(&report->traits, &findings);
+    compare_timed_out(report, &findings);
     report->refused |= policy_refuses(report->policy, &findings);
     findings_take(&report->unshown, &findings);
 }
@@ -73,38 +100,36 @@ void step_report_note_silence(struct step_report *report, enum severity severity
     AUTO_STRINGS struct strings nodes = {0};
     nodes_expand(&nodes, report->node_list);
     EACH_STRING (node, &nodes)
-        if (!field(report->reporters.places, *node))
+        if (!step_report_has(report, *node))
             strings_add(&finding->nodes, *node);
 }
 
-static void show_changes(char **text, const struct node_groups *changes)
+static void show_changes(char **text, struct step_report *report)
 {
-    for (size_t i = 0; i < changes->count && i < CHANGES_SHOWN; i++) {
-        AUTO_JSON json_object *change = object_parse(changes->items[i].key);
-        AUTO_FREE char *nodes = nodes_fold_briefly(&changes->items[i].nodes);
-        const char *previous = field_text(change, "previous");
-        text_append(text, "mpi-diag: change [%s] %s: %s=%s%s%s%s\n", field_text(change, "id"),
-                    nodes, field_text(change, "name"), field_text(change, "value"),
-                    previous ? " (was " : "", previous ? previous : "", previous ? ")" : "");
+    size_t end = report->changes_shown + CHANGES_SHOWN;
+    for (size_t i = report->changes_shown; i < report->changes.count && i < end; i++) {
+        const struct change *change = &report->changes.items[i];
+        AUTO_FREE char *nodes = nodes_fold_briefly(&report->changed_nodes.items[i].nodes);
+        text_append(text, "mpi-diag: change [%s] %s: %s=%s", change->id, nodes, change->name,
+                    change->value);
+        text_append(text, change->previous ? " (was %s)\n" : "\n", change->previous);
     }
-    if (changes->count > CHANGES_SHOWN)
+    if (report->changes.count > end)
         text_append(text, "mpi-diag: %zu more changes; the JSON report has them all\n",
-                    changes->count - CHANGES_SHOWN);
+                    report->changes.count - end);
+    report->changes_shown = report->changes.count;
 }
 
 char *step_report_show(struct step_report *report, int width)
 {
     bool verbose = report->policy->verbose;
     findings_fold(&report->unshown);
+    if (report->refused)
+        policy_show_way_past(report->policy, &report->unshown);
     char *text = findings_render(&report->unshown, (struct render_style){verbose, verbose, width});
-    AUTO_FREE char *way_past =
-        report->refused ? policy_way_past(report->policy, &report->unshown) : text_copy("");
-    text_append(&text, "%s", way_past);
     findings_take(&report->shown, &report->unshown);
-    if (verbose && report->compared && !report->changes_shown) {
-        report->changes_shown = true;
-        show_changes(&text, &report->changes);
-    }
+    if (verbose && report->compared)
+        show_changes(&text, report);
     return text;
 }
 
@@ -118,11 +143,11 @@ json_object *step_report_json(struct step_report *report)
     put_text(object, "nodes", report->node_list ? report->node_list : "");
     put_flag(object, "refused", report->refused);
     json_object *changes = put_array(object, "changes");
-    EACH_IN (group, &report->changes) {
-        json_object *change = object_parse(group->key);
-        AUTO_FREE char *nodes = nodes_fold(&group->nodes);
-        put_text(change, "nodes", nodes);
-        json_object_array_add(changes, change);
+    for (size_t i = 0; i < report->changes.count; i++) {
+        json_object *item = push_object(changes);
+        AUTO_FREE char *nodes = nodes_fold(&report->changed_nodes.items[i].nodes);
+        record_put(item, &CHANGE_TYPE, &report->changes.items[i]);
+        put_text(item, "nodes", nodes);
     }
     return object;
 }
@@ -131,7 +156,9 @@ void step_report_clear(struct step_report *report)
 {
     free(report->node_list);
     node_groups_clear(&report->reporters);
-    node_groups_clear(&report->changes);
+    changes_clear(&report->changes);
+    node_groups_clear(&report->changed_nodes);
+    strings_clear(&report->timed_out_nodes);
     traits_clear(&report->traits);
     findings_clear(&report->shown);
     findings_clear(&report->unshown);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "lib/delivery/node_traits.h"
-#include "lib/policy/policy.h"
 #include "lib/report/render.h"
 
 struct step_report {
@@ -10,16 +9,22 @@ struct step_report {
     uint32_t job, step;
     int expected_nodes;
     char *node_list;
-    struct node_groups reporters, changes;
-    struct traits traits;
+    struct node_groups reporters;
+    struct changes changes;
+    struct node_groups changed_nodes; /* a group for each of those changes */
+    struct strings timed_out_nodes;
+    struct node_traits traits;
     struct findings shown, unshown;
-    bool compared, changes_shown;
-    bool launches; /* the step's tasks are mpirun's daemons */
-    int refusing_nodes;
+    bool compared;
+    size_t changes_shown;
+    bool launches;      /* the step's tasks are mpirun's daemons */
+    int refusing_nodes; /* at their first launch, so that their tasks end by themselves */
     bool refused;
 };
 
-void step_report_add(struct step_report *report, json_object *node_report);
+/* Takes the findings out of it. A node may report again, on a later launch. */
+void step_report_add(struct step_report *report, struct node_report *from_node);
+bool step_report_has(const struct step_report *report, const char *node);
 bool step_report_complete(const struct step_report *report);
 /* Adds what shows only by comparing nodes. Only the first call has any effect. */
 void step_report_compare(struct step_report *report);

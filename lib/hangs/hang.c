@@ -1,6 +1,7 @@
 #include "lib/hangs/hang.h"
 
 #include "lib/report/ids.h"
+#include "lib/stacks/table.h"
 
 #define KEY_REMEDY                                                                                 \
     "For MPICH 4.2.0 and 4.2.1, run with --mpi-diag and leave PMIX_MCA_gds unset; or use MPICH "   \
@@ -13,21 +14,20 @@ struct census {
 
 static bool waits_for_key(const struct stack_group *group)
 {
-    return text_equal(field_text(group->place, "call"), "PMIx_Get") ||
-           text_equal(field_text(group->place, "waits"), "PMIx_Get");
+    return text_equal(group->place.call, "PMIx_Get") || text_equal(group->place.waits, "PMIx_Get");
 }
 
 static struct census take_census(const struct stack_groups *groups)
 {
     struct census census = {0};
     EACH_IN (group, groups) {
-        const char *call = field_text(group->place, "call");
+        const char *call = group->place.call;
         uint64_t size = ranges_size(&group->ranks);
-        if (field_text(group->place, "trouble")) {
-            census.trouble = field_text(group->place, "trouble");
+        if (group->place.trouble) {
+            census.trouble = group->place.trouble;
             census.unread += size;
         } else if (!call) {
-            *(field_flag(group->place, "exited") ? &census.exited : &census.outside) += size;
+            *(group->place.exited ? &census.exited : &census.outside) += size;
         } else {
             census.inside += size;
         }
@@ -45,12 +45,6 @@ static struct census take_census(const struct stack_groups *groups)
     return census;
 }
 
-static void take_place(struct finding *finding, const struct stack_group *group)
-{
-    EACH_STRING (node, &group->nodes)
-        strings_add(&finding->nodes, *node);
-}
-
 void finding_show_groups(struct finding *finding, const struct stack_groups *groups)
 {
     AUTO_STRINGS struct strings table = groups_table(groups, EVIDENCE_LIMIT, 1);
@@ -60,7 +54,7 @@ void finding_show_groups(struct finding *finding, const struct stack_groups *gro
         finding_evidence(finding, "%s", *line);
     EACH_IN (group, groups) {
         if (!placed)
-            take_place(finding, group);
+            finding_add_nodes(finding, &group->nodes);
         if (group->awaited)
             ranges_merge(&finding->ranks, &group->ranks);
     }
@@ -75,8 +69,8 @@ static struct finding *report_fence(const struct stack_groups *groups, struct ce
         "ranks here have not entered MPI_Init, where the others have waited for %d s", seconds);
     finding_remedy(finding, "See what keeps them: a slow file system, a script, or an early exit");
     EACH_IN (group, groups)
-        if (!field(group->place, "call") && !field(group->place, "trouble"))
-            take_place(finding, group);
+        if (!group->place.call && !group->place.trouble)
+            finding_add_nodes(finding, &group->nodes);
     return finding;
 }
 
@@ -126,14 +120,14 @@ void hang_suspect(const struct stack_groups *groups, struct findings *findings)
 {
     struct finding *finding = NULL;
     EACH_IN (group, groups) {
-        if (!waits_for_key(group) || field(group->place, "thread"))
+        if (!waits_for_key(group) || group->place.thread)
             continue;
         if (!finding)
             finding = finding_add(findings, ID_PMI_KEY_HANG, SEVERITY_WARNING,
                                   "ranks are waiting for a PMIx key; if they stay there, nobody "
                                   "publishes it");
         finding_remedy(finding, KEY_REMEDY);
-        take_place(finding, group);
+        finding_add_nodes(finding, &group->nodes);
     }
 }
 

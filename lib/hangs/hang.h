@@ -1,6 +1,7 @@
 /* Whether ranks that have not moved are hung. Pure. */
 #pragma once
 
+#include "lib/report/finding.h"
 #include "lib/stacks/groups.h"
 
 /*

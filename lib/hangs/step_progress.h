@@ -1,20 +1,29 @@
-/* srun's side of the watchdog: the nodes' latest word, and what follows from it. Pure. */
+/* srun's side of the watchdog: each node's latest report, and what follows from them. Pure. */
 #pragma once
 
 #include "lib/hangs/hang.h"
+#include "lib/messages/to_srun.h"
 
-struct vigil {
-    json_object *nodes; /* each node's latest message */
-    int still_nodes;
-    int64_t judged;
-    struct strings reported; /* ids */
+struct node_progress {
+    struct watch_report latest;
+    struct stack_groups last_alive; /* the latest groups in which some rank could be read */
+    int64_t heard;
 };
 
-/* Takes a "watch" message, or the "ended" of a node whose tasks are all gone. */
-void vigil_note(struct vigil *vigil, json_object *message, int seconds, int64_t now);
+struct step_progress {
+    struct node_progress *items;
+    size_t count;
+    struct name_index index;
+    int still_nodes;
+    int64_t judged;
+    struct strings reported; /* kinds of finding */
+};
+
+void progress_note(struct step_progress *progress, const struct watch_report *report, int seconds,
+                   int64_t now);
 /* Adds a finding of a kind that it has not given before, if every node has been still. */
-void vigil_judge(struct vigil *vigil, int nodes, int seconds, int64_t now,
-                 struct findings *findings);
+void progress_judge(struct step_progress *progress, int nodes, int seconds, int64_t now,
+                    struct findings *findings);
 /* Says where the ranks were last seen. */
-void vigil_time_limit(const struct vigil *vigil, struct findings *findings);
-void vigil_clear(struct vigil *vigil);
+void progress_at_time_limit(const struct step_progress *progress, struct findings *findings);
+void progress_clear(struct step_progress *progress);

@@ -1,6 +1,8 @@
 #include "lib/health/judge.h"
 
 #include "lib/health/history.h"
+#include "lib/health/port.h"
+#include "lib/health/quality.h"
 #include "lib/health/sample.h"
 #include "lib/report/ids.h"
 
@@ -79,12 +81,6 @@ static void report_down(const struct judgement *judgement, const char *name, jso
                     field_text(port, "kind"), name, value);
     finding_evidence(finding, "%s", why_needed);
     finding_remedy(finding, "%s", where_to_look(port));
-}
-
-bool port_is_listed(const char *list, const char *port_name)
-{
-    AUTO_FREE char *device = text_format("%.*s", (int)strcspn(port_name, ":"), port_name);
-    return list_has(list, port_name) || list_has(list, device);
 }
 
 static const char *why_needed(const struct judgement *judgement, const char *name,

@@ -1,13 +1,13 @@
 #include "lib/health/ports_report.h"
 
 #include "lib/health/counters.h"
-#include "lib/health/judge.h"
+#include "lib/health/port.h"
 
-void put_ports(json_object *report, json_object *sample)
+json_object *ports_report(json_object *sample)
 {
-    json_object *ports = put_array(report, "ports");
+    json_object *ports = must(json_object_new_array());
     if (!sample)
-        return;
+        return ports;
     json_object_object_foreach (sample, name, port) {
         json_object *item = push_object(ports);
         put_text(item, "name", name);
@@ -20,4 +20,5 @@ void put_ports(json_object *report, json_object *sample)
                 !text_equal(counter->path, NEWEST_RESTART))
                 put_number(values, path_base(counter->path), port_counter(port, counter->path));
     }
+    return ports;
 }

@@ -3,5 +3,5 @@
 
 #include "lib/util/fields.h"
 
-/* Adds "ports": a list of {name, kind, link, rate, counters}. */
-void put_ports(json_object *report, json_object *sample);
+/* A list of {name, kind, link, rate, counters}. */
+json_object *ports_report(json_object *sample);

@@ -1,34 +1,16 @@
-/* A link that works, but not as well as it should. All of these are warnings. */
+#include "lib/health/quality.h"
+
 #include "lib/health/counters.h"
 #include "lib/health/history.h"
-#include "lib/health/judge.h"
+#include "lib/health/port.h"
 #include "lib/health/sample.h"
 #include "lib/report/ids.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { OMNI_PATH_RATE = 100, PHYSICAL_LINK_UP = 5 };
 static const char LOOK_AT_CABLE[] = "Reseat or replace the cable, and check the switch port";
-
-static double real_in(json_object *port, const char *key)
-{
-    const char *text = field_text(port, key);
-    double value = text && isdigit((unsigned char)*text) ? strtod(text, NULL) : 0;
-    return value < COUNT_LIMIT ? value : 0;
-}
-
-double port_rate(json_object *port)
-{
-    return field(port, "rate") ? real_in(port, "rate") : real_in(port, "speed") / 1000;
-}
-
-int64_t port_counter(json_object *port, const char *path)
-{
-    const char *text = field_text(port, path);
-    return text && isdigit((unsigned char)*text) ? strtoll(text, NULL, 10) : -1;
-}
 
 /* From HDR on, two lanes are a product of their own. */
 static const char *inherent_flaw(json_object *port)
@@ -78,7 +60,8 @@ static void judge_rate(const struct judgement *judgement, const char *name, json
         finding_remedy(finding_add(judgement->findings, ID_LINK_DEGRADED, SEVERITY_WARNING,
                                    "port %s runs at %s; expected %s", name, shown, expected),
                        LOOK_AT_CABLE);
-    if (real_in(port, "phys_state") > 0 && (int)real_in(port, "phys_state") != PHYSICAL_LINK_UP)
+    if (port_figure(port, "phys_state") > 0 &&
+        (int)port_figure(port, "phys_state") != PHYSICAL_LINK_UP)
         finding_remedy(finding_add(judgement->findings, ID_LINK_DEGRADED, SEVERITY_WARNING,
                                    "port %s has the physical state %s; expected LinkUp", name,
                                    field_text(port, "phys_state")),
@@ -93,11 +76,11 @@ static double due_figure(int stated, double own_best, bool may_exceed)
 static void judge_pcie(const struct judgement *judgement, const char *name, json_object *port)
 {
     const struct config *config = judgement->config;
-    double speed = real_in(port, "pcie_speed");
-    double width = real_in(port, "pcie_width");
+    double speed = port_figure(port, "pcie_speed");
+    double width = port_figure(port, "pcie_width");
     bool binds = is_fabric(config, name, port);
-    double due_speed = due_figure(config->pcie_speed, real_in(port, "pcie_max_speed"), binds);
-    double due_width = due_figure(config->pcie_width, real_in(port, "pcie_max_width"), binds);
+    double due_speed = due_figure(config->pcie_speed, port_figure(port, "pcie_max_speed"), binds);
+    double due_width = due_figure(config->pcie_width, port_figure(port, "pcie_max_width"), binds);
     /* A virtual function shows neither. */
     if ((speed > 0 && speed < due_speed) || (width > 0 && width < due_width))
         finding_remedy(

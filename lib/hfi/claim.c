@@ -15,18 +15,19 @@ enum claim_kind claim_kind_named(const char *name)
     return CLAIM_TENTATIVE;
 }
 
-void put_hfi_claim(json_object *object, struct hfi_claim claim)
+static json_object *write_kind(const struct type *type, const void *kind)
 {
-    put_text(object, "kind", claim_kind_name(claim.kind));
-    put_number(object, "unit_mask", claim.units);
-    put_number(object, "need", claim.need);
-    put_number(object, "want", claim.want);
+    return json_object_new_string(claim_kind_name(*(const enum claim_kind *)kind));
 }
 
-struct hfi_claim field_hfi_claim(json_object *object)
+static void read_kind(const struct type *type, void *kind, json_object *json)
 {
-    return (struct hfi_claim){.kind = claim_kind_named(field_text(object, "kind")),
-                              .units = (unsigned)field_count(object, "unit_mask"),
-                              .need = larger(1, field_count(object, "need")),
-                              .want = field_count(object, "want")};
+    *(enum claim_kind *)kind = claim_kind_named(json_object_get_string(json));
 }
+
+static const struct type KIND_TYPE = {.write = write_kind, .read = read_kind};
+const struct type HFI_CLAIM_TYPE = RECORD(hfi_claim, MEMBER_OF(hfi_claim, kind, KIND_TYPE),
+                                          MEMBER_AS(hfi_claim, units, "unit_mask", ID_TYPE),
+                                          MEMBER(hfi_claim, need), MEMBER(hfi_claim, want));
+const struct type HFI_GRANT_TYPE =
+    RECORD(hfi_grant, MEMBER(hfi_grant, contexts), MEMBER(hfi_grant, most));

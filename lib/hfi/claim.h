@@ -1,7 +1,7 @@
 /* A step's request for HFI contexts, and the answer. All counts are for each unit. */
 #pragma once
 
-#include "lib/util/fields.h"
+#include "lib/util/record.h"
 
 /* From the firmest to the weakest. */
 enum claim_kind {
@@ -24,5 +24,4 @@ struct hfi_grant {
 
 const char *claim_kind_name(enum claim_kind kind);
 enum claim_kind claim_kind_named(const char *name);
-void put_hfi_claim(json_object *object, struct hfi_claim claim);
-struct hfi_claim field_hfi_claim(json_object *object);
+extern const struct type HFI_CLAIM_TYPE, HFI_GRANT_TYPE;

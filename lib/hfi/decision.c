@@ -51,7 +51,7 @@ struct hfi_demand hfi_demand_of(const struct plan *plan, const struct step_facts
                                 struct hfi_use use, const struct hfi_units *units,
                                 int ranks_per_context)
 {
-    struct psm2_settings settings = psm2_settings_read(plan->environment);
+    struct psm2_settings settings = psm2_settings_read(&plan->environment);
     struct hfi_demand demand = {.use = use, .ranks_per_context = ranks_per_context};
     if (use.route == ROUTE_NONE || !settings.uses_hfi)
         return demand;

@@ -5,9 +5,9 @@
 #include <string.h>
 
 /* PSM2 reads the digits that a value starts with, and ignores one that starts with none. */
-static bool read_number(json_object *environment, const char *name, int *number)
+static bool read_number(const struct text_map *environment, const char *name, int *number)
 {
-    const char *value = field_text(environment, name);
+    const char *value = text_map_get(environment, name);
     char *end = (char *)value;
     long parsed = value ? strtol(value, &end, 0) : 0;
     if (end == value)
@@ -16,9 +16,9 @@ static bool read_number(json_object *environment, const char *name, int *number)
     return true;
 }
 
-static bool read_switch(json_object *environment, const char *name, bool otherwise)
+static bool read_switch(const struct text_map *environment, const char *name, bool otherwise)
 {
-    const char *value = field_text(environment, name);
+    const char *value = text_map_get(environment, name);
     int number = 0;
     if (text_empty(value))
         return otherwise;
@@ -29,9 +29,9 @@ static bool read_switch(json_object *environment, const char *name, bool otherwi
     return read_number(environment, name, &number) ? number != 0 : otherwise;
 }
 
-struct psm2_settings psm2_settings_read(json_object *environment)
+struct psm2_settings psm2_settings_read(const struct text_map *environment)
 {
-    const char *devices = field_text(environment, "PSM2_DEVICES");
+    const char *devices = text_map_get(environment, "PSM2_DEVICES");
     struct psm2_settings settings = {.uses_hfi = text_empty(devices) || strcasestr(devices, "hfi"),
                                      .pinned_unit = -1};
     int number = 0;

@@ -1,7 +1,7 @@
 /* How libpsm2 turns its environment and a number of ranks into contexts, on one unit. */
 #pragma once
 
-#include "lib/util/fields.h"
+#include "lib/util/text_map.h"
 
 enum { PSM2_GROUP_LIMIT = 8 };
 
@@ -20,7 +20,7 @@ struct psm2_outcome {
     bool fatal;        /* whatever is free */
 };
 
-struct psm2_settings psm2_settings_read(json_object *environment);
+struct psm2_settings psm2_settings_read(const struct text_map *environment);
 /* `knows_ranks`: MPI_LOCALRANKID and MPI_LOCALNRANKS are set, without which nothing is shared. */
 struct psm2_outcome psm2_predict(const struct psm2_settings *settings, int unit_contexts, int ranks,
                                  int endpoints, bool knows_ranks);

@@ -61,27 +61,29 @@ unsigned hfi_units_active(const struct hfi_units *units)
     return mask;
 }
 
-void put_hfi_units(json_object *object, const struct hfi_units *units)
+static const struct type UNIT_TYPE =
+    RECORD(hfi_unit, MEMBER(hfi_unit, total), MEMBER(hfi_unit, free), MEMBER(hfi_unit, active));
+
+static json_object *write_units(const struct type *type, const void *value)
 {
-    json_object *array = put_array(object, "units");
+    const struct hfi_units *units = value;
+    json_object *array = must(json_object_new_array());
     for (int number = 0; number < UNITS_LIMIT; number++) {
-        const struct hfi_unit *unit = &units->unit[number];
-        if (unit->total == 0)
+        if (units->unit[number].total == 0)
             continue;
         json_object *item = push_object(array);
         put_number(item, "unit", number);
-        put_number(item, "total", unit->total);
-        put_number(item, "free", unit->free);
-        put_flag(item, "active", unit->active);
+        record_put(item, &UNIT_TYPE, &units->unit[number]);
     }
+    return array;
 }
 
-struct hfi_units field_hfi_units(json_object *object)
+static void read_units(const struct type *type, void *value, json_object *array)
 {
-    struct hfi_units units = {0};
-    EACH_JSON (item, field(object, "units"))
+    struct hfi_units *units = value;
+    EACH_JSON (item, array)
         if (field_count(item, "unit") < UNITS_LIMIT)
-            units.unit[field_count(item, "unit")] = (struct hfi_unit){
-                field_count(item, "total"), field_count(item, "free"), field_flag(item, "active")};
-    return units;
+            record_read(&UNIT_TYPE, &units->unit[field_count(item, "unit")], item);
 }
+
+const struct type HFI_UNITS_TYPE = {.write = write_units, .read = read_units};

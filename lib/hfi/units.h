@@ -1,7 +1,7 @@
 /* The node's Omni-Path adapters, as their driver counts them. These reads never block. */
 #pragma once
 
-#include "lib/util/fields.h"
+#include "lib/util/record.h"
 
 enum { UNITS_LIMIT = 8 };
 
@@ -21,5 +21,5 @@ struct hfi_units hfi_units_read(const char *sysfs, json_object *sample);
 unsigned hfi_units_present(const struct hfi_units *units);
 unsigned hfi_units_active(const struct hfi_units *units);
 
-void put_hfi_units(json_object *object, const struct hfi_units *units);
-struct hfi_units field_hfi_units(json_object *object);
+/* A list of the units that are present. */
+extern const struct type HFI_UNITS_TYPE;

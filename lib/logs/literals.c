@@ -1,5 +1,7 @@
 #include "lib/logs/literals.h"
 
+#include "lib/util/deadline.h"
+
 #include <hs.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -76,16 +78,10 @@ static void keep_hit(const struct rule *rule, const char *at, void *argument)
     partner->hit_count++;
 }
 
-static void await(sem_t *semaphore)
-{
-    while (sem_wait(semaphore) < 0)
-        continue;
-}
-
 static void *search_when_asked(void *argument)
 {
     struct partner *partner = argument;
-    for (await(&partner->asked); !partner->dismissed; await(&partner->asked)) {
+    while (semaphore_wait(&partner->asked, NO_LIMIT) && !partner->dismissed) {
         partner->hit_count = 0;
         run(&partner->search);
         sem_post(&partner->done);
@@ -98,7 +94,7 @@ static bool partner_has_hits(struct partner *partner)
 {
     if (sem_trywait(&partner->asked) == 0)
         return false;
-    await(&partner->done);
+    semaphore_wait(&partner->done, NO_LIMIT);
     return partner->hit_count <= HITS_LIMIT;
 }
 

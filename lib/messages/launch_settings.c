@@ -1,45 +1,51 @@
 #include "lib/messages/launch_settings.h"
 
+#include "lib/policy/memory_kinds.h"
+
 #include <string.h>
 
 enum { ENCODED_LIMIT = 16384 };
 
-char *launch_encode(const struct launch *launch)
+static const struct type SETTINGS_TYPE =
+    RECORD(launch_settings, MEMBER(launch_settings, words), MEMBER(launch_settings, memory_kinds),
+           MEMBER(launch_settings, report_file), MEMBER(launch_settings, may_change),
+           MEMBER(launch_settings, port), MEMBER(launch_settings, secret),
+           MEMBER(launch_settings, from_outside));
+
+char *launch_settings_write(const struct launch_settings *settings)
 {
-    AUTO_JSON json_object *object = json_object_new_object();
-    put_text(object, "words", launch->words);
-    put_text(object, "memory_kinds", launch->memory_kinds);
-    put_text(object, "report_file", launch->report_file);
-    put_text(object, "may_change", launch->may_change);
-    put_number(object, "port", launch->port);
-    put_text(object, "secret", launch->secret);
-    put_flag(object, "from_outside", launch->from_outside);
-    return text_copy(object_line(object));
+    AUTO_JSON json_object *json = record_write(&SETTINGS_TYPE, settings);
+    return text_copy(object_line(json));
 }
 
-void launch_decode(struct launch *launch, const char *text)
+struct launch_settings launch_settings_read(const char *text)
 {
-    AUTO_JSON json_object *object =
-        text && strlen(text) < ENCODED_LIMIT ? object_parse(text) : NULL;
-    *launch = (struct launch){
-        .words = text_copy(field_text(object, "words")),
-        .memory_kinds = text_copy(field_text(object, "memory_kinds")),
-        .report_file = text_copy(field_text(object, "report_file")),
-        .may_change = text_copy(field_text(object, "may_change")),
-        .port = field_count(object, "port") <= UINT16_MAX ? field_count(object, "port") : 0,
-        .secret = text_copy(field_text(object, "secret")),
-        .from_outside = field_flag(object, "from_outside"),
-    };
+    struct launch_settings settings = {0};
+    AUTO_JSON json_object *json = text && strlen(text) < ENCODED_LIMIT ? object_parse(text) : NULL;
+    record_read(&SETTINGS_TYPE, &settings, json);
+    if (settings.port > UINT16_MAX)
+        settings.port = 0;
+    AUTO_FREE char *problem =
+        settings.memory_kinds ? memory_kinds_problem(settings.memory_kinds) : NULL;
+    if (problem)
+        text_replace(&settings.memory_kinds, NULL);
+    return settings;
 }
 
-char *launch_policy(const struct launch *launch, const struct config *config, struct policy *policy)
+void launch_settings_clear(struct launch_settings *settings)
+{
+    record_clear(&SETTINGS_TYPE, settings);
+}
+
+char *launch_policy(const struct launch_settings *settings, const struct config *config,
+                    struct policy *policy)
 {
     char *problem = NULL;
-    if (launch->words)
-        problem = policy_parse(policy, launch->words);
+    if (settings->words)
+        problem = policy_parse(policy, settings->words);
     else
         policy_from_site(policy, config->remedies);
-    policy->off |= problem || (!launch->words && !config->everyone);
+    policy->off |= problem || (!settings->words && !config->everyone);
     policy->always_hostid |= config->always_hostid;
     return problem;
 }

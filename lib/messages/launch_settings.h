@@ -1,4 +1,4 @@
-/* What the submitting command has settled, on its way to the nodes. */
+/* What srun, sbatch or salloc has settled, on its way to the nodes in one variable. */
 #pragma once
 
 #include "lib/policy/config.h"
@@ -7,7 +7,13 @@
 /* Slurm passes on names that start with SLURM even under --export=NONE. */
 #define LAUNCH_VARIABLE "SLURM_MPI_DIAG_LAUNCH"
 
-struct launch {
+#define OPTION_WORDS "mpi-diag"
+#define OPTION_MEMORY_KINDS "mpi-diag-memory-kinds"
+#define OPTION_REPORT "mpi-diag-report"
+/* As SPANK counts: an option has no value, needs one, or may have one. */
+enum { VALUE_NEEDED = 1, VALUE_OPTIONAL = 2 };
+
+struct launch_settings {
     char *words;        /* NULL unless the user asked for mpi-diag */
     char *memory_kinds; /* NULL: the site's */
     char *report_file;
@@ -17,9 +23,10 @@ struct launch {
     bool from_outside; /* srun runs in no step, as under salloc on a login host */
 };
 
-char *launch_encode(const struct launch *launch);
-/* The text comes from the user's environment, so every field is checked again where it is used. */
-void launch_decode(struct launch *launch, const char *text);
+char *launch_settings_write(const struct launch_settings *settings);
+/* Root reads this from the user's environment. Anything too long or malformed reads as unset. */
+struct launch_settings launch_settings_read(const char *text);
+void launch_settings_clear(struct launch_settings *settings);
 /* Returns NULL, or what is wrong with the words; the policy is then `off`. */
-char *launch_policy(const struct launch *launch, const struct config *config,
+char *launch_policy(const struct launch_settings *settings, const struct config *config,
                     struct policy *policy);

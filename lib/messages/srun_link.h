@@ -1,16 +1,18 @@
-/* A node's line to its step's srun. */
+/* A node's connection to its step's srun. */
 #pragma once
 
-#include "lib/messages/wire.h"
+#include "lib/messages/message.h"
 
 enum { SRUN_WAIT_MS = 200 };
 
-/* The texts are borrowed. */
 struct srun_link {
-    const char *address; /* numeric, so that no name service is waited for */
-    int port;
-    const char *secret, *node;
+    char *address; /* numeric, so that no name service is waited for */
+    int port;      /* 0 where there is no srun, as in a batch step */
+    char *secret;
 };
+extern const struct type SRUN_LINK_TYPE;
 
-/* Signs the message with the node and the secret. Returns srun's reply, or NULL. */
-json_object *srun_call(const struct srun_link *link, json_object *message, int wait_ms);
+/* Signs the message with the secret, and releases it. True if srun took it. */
+bool srun_send(const struct srun_link *link, json_object *message, int wait_ms);
+/* In srun. */
+bool srun_is_signed(json_object *message, const char *secret);

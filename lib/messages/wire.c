@@ -3,32 +3,12 @@
 #include "lib/report/ids.h"
 #include "lib/util/deadline.h"
 #include "lib/util/paths.h"
+#include "lib/util/sockets.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/un.h>
-
-json_object *message_new(const char *type)
-{
-    json_object *message = must(json_object_new_object());
-    put_number(message, "v", WIRE_VERSION);
-    put_text(message, "type", type);
-    return message;
-}
-
-json_object *message_error(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *text = text_vformat(format, arguments);
-    va_end(arguments);
-    AUTO_FREE char *printable = text_printable(text);
-    json_object *message = message_new("error");
-    put_text(message, "error", printable);
-    return message;
-}
 
 static bool connect_by(int peer, const struct sockaddr *address, socklen_t size, int64_t deadline)
 {
@@ -44,48 +24,21 @@ static bool connect_by(int peer, const struct sockaddr *address, socklen_t size,
     return true;
 }
 
-static bool must_wait(void)
-{
-    return errno == EAGAIN || errno == EINTR;
-}
-
-static bool send_all(int peer, const char *data, int64_t deadline)
-{
-    for (size_t left = strlen(data); left > 0;) {
-        ssize_t sent = send(peer, data, left, MSG_NOSIGNAL);
-        if (sent < 0 && (!must_wait() || !wait_ready(peer, POLLOUT, deadline)))
-            return false;
-        if (sent > 0) {
-            data += sent;
-            left -= (size_t)sent;
-        }
-    }
-    return true;
-}
-
 static json_object *receive(int peer, size_t limit, int64_t deadline)
 {
     AUTO_FREE char *line = NULL;
     char block[16384];
-    for (size_t length = 0; length < limit && wait_ready(peer, POLLIN, deadline);) {
-        ssize_t got =
-            recv(peer, block, limit - length < sizeof block ? limit - length : sizeof block, 0);
-        if (got == 0)
-            errno = ECONNRESET;
-        if (got <= 0 && !must_wait())
+    for (size_t left = limit, got = 0; left && !deadline_passed(deadline); left -= got) {
+        got = socket_receive(peer, block, left < sizeof block ? left : sizeof block, deadline);
+        if (!got)
             return NULL;
-        if (got <= 0)
-            continue;
         text_append(&line, "%.*s", (int)got, block);
-        length += (size_t)got;
-        errno = EBADMSG;
-        if (memchr(block, '\n', (size_t)got)) {
-            json_object *reply = object_parse(line);
-            errno = EBADMSG;
-            return reply;
-        }
+        if (memchr(block, '\n', got))
+            break;
     }
-    return NULL;
+    json_object *reply = object_parse(line);
+    errno = line ? EBADMSG : ETIMEDOUT;
+    return reply;
 }
 
 json_object *wire_call(const struct sockaddr *address, socklen_t address_size, json_object *request,
@@ -94,7 +47,7 @@ json_object *wire_call(const struct sockaddr *address, socklen_t address_size, j
     AUTO_FREE char *line = text_format("%s\n", object_line(request));
     AUTO_CLOSE int peer = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (peer < 0 || !connect_by(peer, address, address_size, deadline) ||
-        !send_all(peer, line, deadline))
+        !socket_send(peer, line, strlen(line), deadline))
         return NULL;
     return receive(peer, reply_limit, deadline);
 }
@@ -105,6 +58,7 @@ json_object *daemon_call(json_object *request, struct findings *findings, const 
     json_object *reply = wire_call((struct sockaddr *)&address, sizeof address, request,
                                    REPLY_LIMIT, deadline_in(DAEMON_WAIT_MS));
     const char *reason = reply ? field_text(reply, "error") : strerror(errno);
+    json_object_put(request);
     if (!reason)
         return reply;
     if (findings) {

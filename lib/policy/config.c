@@ -1,7 +1,7 @@
 #include "lib/policy/config.h"
 
+#include "lib/policy/launch_checks.h"
 #include "lib/policy/memory_kinds.h"
-#include "lib/report/ids.h"
 #include "lib/util/ini_file.h"
 #include "lib/util/paths.h"
 

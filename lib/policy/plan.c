@@ -1,50 +1,40 @@
 #include "lib/policy/plan.h"
 
-#include <string.h>
+const struct type CHANGE_TYPE =
+    RECORD(change, MEMBER(change, id), MEMBER(change, kind), MEMBER(change, name),
+           MEMBER(change, value), MEMBER(change, previous));
+const struct type CHANGES_TYPE = LIST_OF(CHANGE_TYPE);
 
-struct plan plan_create(const struct policy *policy, json_object *environment)
+void changes_clear(struct changes *changes)
 {
-    return (struct plan){
-        .policy = policy, .environment = environment, .changes = must(json_object_new_array())};
+    list_clear(&CHANGES_TYPE, changes);
+}
+
+struct plan plan_create(const struct policy *policy, struct text_map environment)
+{
+    return (struct plan){.policy = policy, .environment = environment};
 }
 
 void plan_clear(struct plan *plan)
 {
-    release_json(&plan->environment);
-    release_json(&plan->changes);
+    text_map_clear(&plan->environment);
+    changes_clear(&plan->changes);
     findings_clear(&plan->findings);
-}
-
-json_object *environment_from(char *const *entries)
-{
-    json_object *environment = must(json_object_new_object());
-    for (; entries && *entries; entries++) {
-        const char *equals = strchr(*entries, '=');
-        if (!equals)
-            continue;
-        AUTO_FREE char *name = must(strndup(*entries, (size_t)(equals - *entries)));
-        if (!field(environment, name))
-            put_text(environment, name, equals + 1);
-    }
-    return environment;
 }
 
 const char *plan_get(const struct plan *plan, const char *name)
 {
-    return field_text(plan->environment, name);
+    return text_map_get(&plan->environment, name);
 }
 
 void plan_record(struct plan *plan, const char *id, const char *kind, const char *name,
                  const char *value, const char *previous)
 {
-    json_object *change = push_object(plan->changes);
-    put_text(change, "id", id);
-    put_text(change, "kind", kind);
-    put_text(change, "name", name);
-    put_text(change, "value", value);
-    put_text(change, "previous", previous);
+    struct change change = {text_copy(id), text_copy(kind), text_copy(name), text_copy(value),
+                            text_copy(previous)};
+    *APPEND(&plan->changes) = change;
     if (text_equal(kind, CHANGE_ENVIRONMENT))
-        put_text(plan->environment, name, field_text(change, "value"));
+        text_map_set(&plan->environment, change.name, change.value);
 }
 
 void plan_set(struct plan *plan, const char *id, const char *name, const char *value)
@@ -66,18 +56,11 @@ struct finding *plan_report_fix(struct plan *plan, const char *id, const char *c
     return finding;
 }
 
-void put_plan(json_object *object, const struct plan *plan)
+void plan_add(struct plan *plan, const struct findings *findings, const struct changes *changes)
 {
-    put_findings(object, &plan->findings);
-    put(object, "changes", json_object_get(plan->changes));
-}
-
-void plan_read(struct plan *plan, json_object *object)
-{
-    findings_read(&plan->findings, object);
-    EACH_JSON (change, field(object, "changes"))
-        if (field_text(change, "name") && field_text(change, "value"))
-            plan_record(plan, field_text(change, "id"), field_text(change, "kind"),
-                        field_text(change, "name"), field_text(change, "value"),
-                        field_text(change, "previous"));
+    findings_copy(&plan->findings, findings);
+    EACH_IN (change, changes)
+        if (change->name && change->value)
+            plan_record(plan, change->id, change->kind, change->name, change->value,
+                        change->previous);
 }

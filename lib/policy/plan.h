@@ -1,9 +1,9 @@
-/* What mpi-diag has decided about a step on one node: findings, and changes to the tasks. */
+/* What mpi-diag has decided about a launch on one node: findings, and changes to the tasks. */
 #pragma once
 
 #include "lib/policy/policy.h"
 
-/* The changes made to an environment, so that a step started from inside can take them back. */
+/* Lists the changes made to an environment; see lib/messages/changes_variable.h. */
 #define CHANGES_VARIABLE "SLURM_MPI_DIAG_CHANGES"
 /* As the value of a variable, this stands for each task's number on its node. */
 #define LOCAL_RANK_VALUE "<local rank>"
@@ -14,32 +14,43 @@
 #define CHANGE_LIMIT "limit"
 #define UNLIMITED "unlimited"
 
+struct change {
+    char *id, *kind, *name, *value;
+    char *previous; /* NULL if there was none */
+};
+
+struct changes {
+    struct change *items;
+    size_t count;
+};
+extern const struct type CHANGE_TYPE, CHANGES_TYPE;
+
+#define AUTO_CHANGES CLEANUP(changes_clear)
+void changes_clear(struct changes *changes);
+
 struct plan {
     const struct policy *policy;
-    json_object *environment; /* the tasks', name to value, with the changes so far */
+    struct text_map environment; /* the tasks', with the changes so far */
     struct findings findings;
-    json_object *changes; /* an array of {id, kind, name, value, previous} */
+    struct changes changes;
 };
 
 #define AUTO_PLAN CLEANUP(plan_clear)
 
 /* Takes over `environment`. */
-struct plan plan_create(const struct policy *policy, json_object *environment);
+struct plan plan_create(const struct policy *policy, struct text_map environment);
 void plan_clear(struct plan *plan);
-json_object *environment_from(char *const *entries);
 
 const char *plan_get(const struct plan *plan, const char *name);
 void plan_record(struct plan *plan, const char *id, const char *kind, const char *name,
                  const char *value, const char *previous);
-/* A silent precaution, made only where the policy allows the remedy. */
+/* Sets a variable for the tasks, if the policy allows that fix. It adds no finding. */
 void plan_set(struct plan *plan, const char *id, const char *name, const char *value);
 /*
- * Reports a fault that `settings` (NAME=VALUE ...) cure: as fixed where the policy allows the
- * remedy, and otherwise as a warning that offers them.
+ * Reports a fault that `settings` (NAME=VALUE ...) fix: as fixed where the policy allows that, and
+ * otherwise as a warning that offers them.
  */
 struct finding *plan_report_fix(struct plan *plan, const char *id, const char *cause,
                                 const char *settings);
-
-void put_plan(json_object *object, const struct plan *plan);
-/* Adds the findings and changes that put_plan wrote elsewhere. */
-void plan_read(struct plan *plan, json_object *object);
+/* Adds copies of what was found and changed elsewhere. */
+void plan_add(struct plan *plan, const struct findings *findings, const struct changes *changes);

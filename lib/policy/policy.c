@@ -1,6 +1,6 @@
 #include "lib/policy/policy.h"
 
-#include "lib/report/ids.h"
+#include "lib/policy/launch_checks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -112,17 +112,12 @@ bool policy_refuses(const struct policy *policy, const struct findings *findings
     return false;
 }
 
-char *policy_way_past(const struct policy *policy, const struct findings *findings)
+void policy_show_way_past(const struct policy *policy, struct findings *findings)
 {
-    AUTO_STRINGS struct strings ids = {0};
     EACH_FINDING (finding, findings)
         if (is_ground(policy, finding))
-            strings_add_once(&ids, finding->id);
-    AUTO_FREE char *words = strings_join(&ids, ",no-");
-    return ids.count ? text_format("    The step was refused. To run it regardless, use "
-                                   "--mpi-diag=no-%s\n",
-                                   words)
-                     : text_copy("");
+            text_append(&finding->remedy, "%s(to run it regardless: --mpi-diag=no-%s)",
+                        *finding->remedy ? " " : "", finding->id);
 }
 
 bool policy_kills(const struct policy *policy)
@@ -141,21 +136,7 @@ int watch_gap_ms(int hang_seconds)
     return 2 * watch_interval_ms(hang_seconds) + SLOWEST_LOOK_MS;
 }
 
-json_object *policy_to_json(const struct policy *policy)
-{
-    json_object *object = must(json_object_new_object());
-    for (size_t i = 0; i < COUNT_OF(switches); i++)
-        put_flag(object, switches[i].word, *switch_of(policy, i));
-    put_strings(object, "skipped", &policy->skipped);
-    put_strings(object, "opted", &policy->opted);
-    return object;
-}
-
-void policy_from_json(struct policy *policy, json_object *object)
-{
-    policy_clear(policy);
-    for (size_t i = 0; i < COUNT_OF(switches); i++)
-        *switch_of(policy, i) = field_flag(object, switches[i].word);
-    policy->skipped = field_strings(object, "skipped");
-    policy->opted = field_strings(object, "opted");
-}
+const struct type POLICY_TYPE =
+    RECORD(policy, MEMBER(policy, off), MEMBER(policy, check_only), MEMBER(policy, strict),
+           MEMBER(policy, verbose), MEMBER(policy, always_hostid), MEMBER(policy, kill_on_hang),
+           MEMBER(policy, hang_seconds), MEMBER(policy, skipped), MEMBER(policy, opted));

@@ -3,7 +3,7 @@
 
 #include "lib/report/finding.h"
 
-enum { EXIT_REFUSED = 78, WORDS_LIMIT = 1000 };
+enum { WORDS_LIMIT = 1000 };
 
 struct policy {
     bool off, check_only, strict, verbose, always_hostid, kill_on_hang;
@@ -11,6 +11,7 @@ struct policy {
     struct strings skipped; /* ids */
     struct strings opted;   /* ids whose remedies apply in spite of `check_only` */
 };
+extern const struct type POLICY_TYPE;
 
 /* Returns NULL, or a message that lists the valid words. */
 char *policy_parse(struct policy *policy, const char *words);
@@ -21,13 +22,10 @@ void policy_clear(struct policy *policy);
 bool policy_checks(const struct policy *policy, const char *id);
 bool policy_fixes(const struct policy *policy, const char *id);
 bool policy_refuses(const struct policy *policy, const struct findings *findings);
-/* The line that ends a refusal for these findings; empty if they refuse nothing. */
-char *policy_way_past(const struct policy *policy, const struct findings *findings);
+/* Adds, to each finding that refuses the step, how to go on regardless. */
+void policy_show_way_past(const struct policy *policy, struct findings *findings);
 bool policy_kills(const struct policy *policy);
 
 /* How often a watched step is looked at, and after how long a look is too old to count. */
 int watch_interval_ms(int hang_seconds);
 int watch_gap_ms(int hang_seconds);
-
-json_object *policy_to_json(const struct policy *policy);
-void policy_from_json(struct policy *policy, json_object *object);

@@ -29,9 +29,9 @@ static bool is_executable(const char *path)
     return stat(path, &status) == 0 && !S_ISDIR(status.st_mode) && access(path, X_OK) == 0;
 }
 
-char *command_on_path(const char *name, json_object *environment)
+char *command_on_path(const char *name, const struct text_map *environment)
 {
-    const char *path = field_text(environment, "PATH");
+    const char *path = text_map_get(environment, "PATH");
     AUTO_FREE char *list = text_copy(path ? path : "/bin:/usr/bin");
     for (char *rest = list, *directory = NULL; (directory = strsep(&rest, ":"));) {
         AUTO_FREE char *candidate = text_format("%s/%s", *directory ? directory : ".", name);
@@ -42,7 +42,7 @@ char *command_on_path(const char *name, json_object *environment)
 }
 
 /* Slurm, unlike a shell, also looks in the working directory, and for names like bin/solver. */
-static char *locate(const char *name, json_object *environment, bool by_slurm)
+static char *locate(const char *name, const struct text_map *environment, bool by_slurm)
 {
     bool searched = by_slurm ? *name != '/' && *name != '.' : !strchr(name, '/');
     char *path = searched ? command_on_path(name, environment) : NULL;
@@ -70,7 +70,7 @@ static bool is_complete(const struct wrapper *wrapper, const char *option)
 
 /* Returns where the wrapped command starts, or the end if that cannot be told. */
 static size_t skip_wrapper(struct command_line *line, const struct wrapper *wrapper,
-                           const struct strings *argv, size_t at, json_object *environment)
+                           const struct strings *argv, size_t at, struct text_map *environment)
 {
     for (at++; at < argv->count && argv->items[at][0] == '-'; at++) {
         if (text_equal(argv->items[at], "--")) {
@@ -88,15 +88,15 @@ static size_t skip_wrapper(struct command_line *line, const struct wrapper *wrap
         AUTO_FREE char *name = text_copy(argv->items[at]);
         char *value = strchr(name, '=');
         *value++ = '\0';
-        put_text(environment, name, value);
-        put_text(line->assignments, name, value);
+        text_map_set(environment, name, value);
+        text_map_set(&line->assignments, name, value);
     }
     return at + wrapper->operands;
 }
 
-struct command_line command_line_resolve(const struct strings *argv, json_object *environment)
+struct command_line command_line_resolve(const struct strings *argv, struct text_map *environment)
 {
-    struct command_line line = {.name = text_copy(""), .assignments = json_object_new_object()};
+    struct command_line line = {.name = text_copy("")};
     for (size_t at = 0; at < argv->count;) {
         text_replace(&line.name, text_copy(argv->items[at]));
         text_replace(&line.path, locate(line.name, environment, at == 0));
@@ -119,5 +119,5 @@ void command_line_clear(struct command_line *line)
 {
     free(line->name);
     free(line->path);
-    json_object_put(line->assignments);
+    text_map_clear(&line->assignments);
 }

@@ -76,10 +76,10 @@ static struct elf_file *try_list(struct search *search, const char *list,
 }
 
 /* Unlike a run path, this list may be separated by semicolons too. */
-static struct elf_file *try_library_path(struct search *search, json_object *environment,
+static struct elf_file *try_library_path(struct search *search, const struct text_map *environment,
                                          const struct elf_file *program)
 {
-    AUTO_FREE char *list = text_copy(field_text(environment, "LD_LIBRARY_PATH"));
+    AUTO_FREE char *list = text_copy(text_map_get(environment, "LD_LIBRARY_PATH"));
     for (char *mark = list; mark && (mark = strchr(mark, ';'));)
         *mark = ':';
     return try_list(search, list, program);
@@ -108,7 +108,7 @@ static bool is_in_processor_folder(const struct search *search)
 }
 
 static struct elf_file *find(struct search *search, const struct linkage *linkage, size_t asker,
-                             json_object *environment)
+                             const struct text_map *environment)
 {
     const struct elf_file *owner = linkage->items[asker].file;
     if (strchr(search->name, '/')) {
@@ -147,7 +147,7 @@ static bool is_loaded(const struct linkage *linkage, const char *name)
 }
 
 static void load(struct linkage *linkage, const char *name, size_t asker, bool preloaded,
-                 json_object *environment)
+                 const struct text_map *environment)
 {
     if (is_loaded(linkage, name))
         return;
@@ -167,7 +167,7 @@ static void load(struct linkage *linkage, const char *name, size_t asker, bool p
         *APPEND(linkage) = (struct library){text_copy(name), file, asker, preloaded};
 }
 
-static const char *loader_doubt(const struct elf_file *program, json_object *environment)
+static const char *loader_doubt(const struct elf_file *program, const struct text_map *environment)
 {
     const char *problem = NULL;
     struct stat status;
@@ -179,16 +179,17 @@ static const char *loader_doubt(const struct elf_file *program, json_object *env
         return "it brings a loader of its own";
     if (stat(program->path, &status) == 0 && (status.st_mode & (S_ISUID | S_ISGID)))
         return "it changes its user or group when it starts";
-    return text_empty(field_text(environment, "LD_AUDIT")) ? NULL
-                                                           : "LD_AUDIT can redirect its libraries";
+    return text_empty(text_map_get(environment, "LD_AUDIT"))
+               ? NULL
+               : "LD_AUDIT can redirect its libraries";
 }
 
-struct linkage linkage_resolve(struct elf_file *program, json_object *environment)
+struct linkage linkage_resolve(struct elf_file *program, const struct text_map *environment)
 {
     struct linkage linkage = {.doubt = loader_doubt(program, environment)};
     *APPEND(&linkage) = (struct library){.name = text_copy(program->path), .file = program};
     AUTO_FREE char *system_preloads = file_read("/etc/ld.so.preload", SMALL_FILE_LIMIT);
-    const char *const lists[] = {field_text(environment, "LD_PRELOAD"), system_preloads};
+    const char *const lists[] = {text_map_get(environment, "LD_PRELOAD"), system_preloads};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         AUTO_STRINGS struct strings preloads = strings_split(lists[i], ": \n");
         EACH_STRING (name, &preloads)
@@ -202,7 +203,7 @@ struct linkage linkage_resolve(struct elf_file *program, json_object *environmen
     return linkage;
 }
 
-struct elf_file *linkage_search(const char *name, json_object *environment)
+struct elf_file *linkage_search(const char *name, const struct text_map *environment)
 {
     struct search search = {.name = name};
     struct elf_file *file = try_library_path(&search, environment, NULL);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/program/elf_file.h"
-#include "lib/util/fields.h"
+#include "lib/util/text_map.h"
 
 struct library {
     char *name;            /* as it was asked for */
@@ -18,9 +18,9 @@ struct linkage {
 };
 
 /* Takes over `program`. */
-struct linkage linkage_resolve(struct elf_file *program, json_object *environment);
+struct linkage linkage_resolve(struct elf_file *program, const struct text_map *environment);
 /* A library as dlopen would find it from a program with no run path; NULL if there is none. */
-struct elf_file *linkage_search(const char *name, json_object *environment);
+struct elf_file *linkage_search(const char *name, const struct text_map *environment);
 /* The first library found whose name starts so, or NULL. */
 const struct elf_file *linkage_find(const struct linkage *linkage, const char *name_start);
 void linkage_clear(struct linkage *linkage);

@@ -25,29 +25,30 @@ char *mca_text_value(const char *text, const char *name, int *line)
     return value;
 }
 
-struct strings mca_files(const char *directory, json_object *environment)
+struct strings mca_files(const char *directory, const struct text_map *environment)
 {
     struct strings files = {0};
-    const char *chosen = field_text(environment, "OMPI_MCA_mca_base_param_files");
+    const char *chosen = text_map_get(environment, "OMPI_MCA_mca_base_param_files");
     if (!chosen)
-        chosen = field_text(environment, "OMPI_MCA_mca_param_files");
+        chosen = text_map_get(environment, "OMPI_MCA_mca_param_files");
     if (directory)
         strings_take(&files, text_format("%s" OVERRIDE_FILE, directory));
     AUTO_STRINGS struct strings listed = strings_split(chosen, ",:");
     EACH_STRING (path, &listed)
         strings_add(&files, *path);
-    if (!chosen && field_text(environment, "HOME"))
+    if (!chosen && text_map_get(environment, "HOME"))
         strings_take(&files,
-                     text_format("%s/.openmpi/mca-params.conf", field_text(environment, "HOME")));
+                     text_format("%s/.openmpi/mca-params.conf", text_map_get(environment, "HOME")));
     if (!chosen && directory)
         strings_take(&files, text_format("%s" SITE_FILE, directory));
     return files;
 }
 
-struct mca_setting mca_lookup(const char *directory, json_object *environment, const char *name)
+struct mca_setting mca_lookup(const char *directory, const struct text_map *environment,
+                              const char *name)
 {
     AUTO_FREE char *variable = text_format("OMPI_MCA_%s", name);
-    const char *exported = field_text(environment, variable);
+    const char *exported = text_map_get(environment, variable);
     AUTO_STRINGS struct strings files = mca_files(directory, environment);
     EACH_STRING (path, &files) {
         bool overrides = text_ends(*path, OVERRIDE_FILE);

@@ -1,7 +1,7 @@
 /* Open MPI's parameters: the value in force, where it comes from, and lists of components. */
 #pragma once
 
-#include "lib/util/fields.h"
+#include "lib/util/text_map.h"
 
 enum mca_source { MCA_DEFAULT, MCA_SITE, MCA_USER, MCA_OVERRIDE };
 
@@ -14,8 +14,9 @@ struct mca_setting {
 #define AUTO_MCA CLEANUP(mca_setting_clear)
 
 /* The files that Open MPI reads, the strongest first. `directory` holds the site's. */
-struct strings mca_files(const char *directory, json_object *environment);
-struct mca_setting mca_lookup(const char *directory, json_object *environment, const char *name);
+struct strings mca_files(const char *directory, const struct text_map *environment);
+struct mca_setting mca_lookup(const char *directory, const struct text_map *environment,
+                              const char *name);
 /* The last assignment in a file's text. PMIx's files have the same syntax. */
 char *mca_text_value(const char *text, const char *name, int *line);
 void mca_setting_clear(struct mca_setting *setting);

@@ -10,7 +10,7 @@ static bool is_mpi(const struct library *library)
            elf_file_exports(library->file, "PMPI_Init");
 }
 
-struct mpis mpis_identify(const struct linkage *linkage, json_object *environment)
+struct mpis mpis_identify(const struct linkage *linkage, const struct text_map *environment)
 {
     struct mpis mpis = {0};
     EACH_IN (library, linkage) {
@@ -47,7 +47,8 @@ void mpis_clear(struct mpis *mpis)
     *mpis = (struct mpis){0};
 }
 
-static bool open_mpi_uses(const struct mpi *mpi, json_object *environment, const char *transport)
+static bool open_mpi_uses(const struct mpi *mpi, const struct text_map *environment,
+                          const char *transport)
 {
     if (text_equal(transport, "ucx"))
         return open_mpi_can_use(mpi, environment, "pml", "ucx");
@@ -56,13 +57,13 @@ static bool open_mpi_uses(const struct mpi *mpi, json_object *environment, const
             open_mpi_can_use(mpi, environment, "mtl", transport));
 }
 
-bool mpi_uses(const struct mpi *mpi, json_object *environment, const char *transport)
+bool mpi_uses(const struct mpi *mpi, const struct text_map *environment, const char *transport)
 {
     if (mpi->family == FAMILY_OPEN_MPI)
         return open_mpi_uses(mpi, environment, transport);
     /* Of several network modules, MPICH takes the one that is named, or else the first. */
     AUTO_STRINGS struct strings parts = strings_split(mpi->device, ":, ");
-    const char *named = field_text(environment, "MPIR_CVAR_CH4_NETMOD");
+    const char *named = text_map_get(environment, "MPIR_CVAR_CH4_NETMOD");
     const char *module = parts.count > 1 ? parts.items[1] : NULL;
     if (strings_contain(&parts, named))
         module = named;

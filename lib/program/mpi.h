@@ -27,19 +27,20 @@ struct mpis {
     size_t count;
 };
 
-struct mpis mpis_identify(const struct linkage *linkage, json_object *environment);
+struct mpis mpis_identify(const struct linkage *linkage, const struct text_map *environment);
 void mpis_clear(struct mpis *mpis);
 
 /* Fills in what is particular to a family. */
-void open_mpi_describe(struct mpi *mpi, const struct linkage *linkage, json_object *environment);
+void open_mpi_describe(struct mpi *mpi, const struct linkage *linkage,
+                       const struct text_map *environment);
 void mpich_describe(struct mpi *mpi, const struct linkage *linkage);
 
 bool open_mpi_has(const struct mpi *mpi, const char *framework, const char *component);
 /* Whether the component is built, and the settings in force allow it. */
-bool open_mpi_can_use(const struct mpi *mpi, json_object *environment, const char *framework,
-                      const char *component);
+bool open_mpi_can_use(const struct mpi *mpi, const struct text_map *environment,
+                      const char *framework, const char *component);
 
 /* Whether it may send through "ucx", "ofi" (libfabric) or "psm2", under the settings in force. */
-bool mpi_uses(const struct mpi *mpi, json_object *environment, const char *transport);
+bool mpi_uses(const struct mpi *mpi, const struct text_map *environment, const char *transport);
 /* The value for srun's --mpi, or NULL if that is unknown. */
 const char *mpi_launch_type(const struct mpi *mpi);

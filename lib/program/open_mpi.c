@@ -15,11 +15,11 @@ static char *real_directory(const char *path)
 
 /* Packages that are moved after building, such as conda's, keep their files beside the library. */
 static char *parameter_directory(const char *library_directory, const struct elf_file *pal,
-                                 json_object *environment)
+                                 const struct text_map *environment)
 {
-    const char *prefix = field_text(environment, "OPAL_PREFIX");
-    if (!text_empty(field_text(environment, "OPAL_SYSCONFDIR")))
-        return text_copy(field_text(environment, "OPAL_SYSCONFDIR"));
+    const char *prefix = text_map_get(environment, "OPAL_PREFIX");
+    if (!text_empty(text_map_get(environment, "OPAL_SYSCONFDIR")))
+        return text_copy(text_map_get(environment, "OPAL_SYSCONFDIR"));
     AUTO_FREE char *beside = text_empty(prefix) ? text_format("%s/../etc", library_directory)
                                                 : text_format("%s/etc", prefix);
     if (files_exist(beside, "openmpi-mca-params*.conf"))
@@ -55,7 +55,7 @@ static void list_built_in_components(struct mpi *mpi, const struct elf_file *fil
 }
 
 /* Before version 5, PMIx is reached through a component, which may bring a copy of its own. */
-static void find_pmix_component(struct mpi *mpi, json_object *environment)
+static void find_pmix_component(struct mpi *mpi, const struct text_map *environment)
 {
     EACH_STRING (name, &mpi->components) {
         mpi->speaks_pmix |= text_starts(*name, "pmix_ext") || text_starts(*name, "pmix_pmix");
@@ -67,7 +67,8 @@ static void find_pmix_component(struct mpi *mpi, json_object *environment)
     }
 }
 
-void open_mpi_describe(struct mpi *mpi, const struct linkage *linkage, json_object *environment)
+void open_mpi_describe(struct mpi *mpi, const struct linkage *linkage,
+                       const struct text_map *environment)
 {
     const struct elf_file *pal = linkage_find(linkage, "libopen-pal");
     const struct elf_file *pmix = linkage_find(linkage, "libpmix.");
@@ -100,8 +101,8 @@ bool open_mpi_has(const struct mpi *mpi, const char *framework, const char *comp
     return strings_contain(&mpi->components, name);
 }
 
-bool open_mpi_can_use(const struct mpi *mpi, json_object *environment, const char *framework,
-                      const char *component)
+bool open_mpi_can_use(const struct mpi *mpi, const struct text_map *environment,
+                      const char *framework, const char *component)
 {
     if (!open_mpi_has(mpi, framework, component))
         return false;

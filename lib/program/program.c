@@ -6,7 +6,7 @@
 
 #define OPEN_MPI_LIBRARY "libmpi.so.40"
 
-static char *link_program(struct program *program, json_object *environment)
+static char *link_program(struct program *program, const struct text_map *environment)
 {
     const char *problem = NULL;
     struct elf_file *file = elf_file_open(program->line.path, &problem);
@@ -23,7 +23,7 @@ static char *link_program(struct program *program, json_object *environment)
     return doubt;
 }
 
-struct program program_inspect(const struct strings *argv, json_object *environment,
+struct program program_inspect(const struct strings *argv, struct text_map *environment,
                                const char *may_change)
 {
     struct program program = {.line = command_line_resolve(argv, environment)};
@@ -38,6 +38,15 @@ struct program program_inspect(const struct strings *argv, json_object *environm
         program.mpis = mpis_identify(&program.linkage, environment);
     program.mpi = program.mpis.items;
     return program;
+}
+
+struct program program_unread(const struct strings *argv, const char *reason)
+{
+    const char *name = argv->count ? argv->items[0] : "";
+    return (struct program){.line.name = text_copy(name),
+                            .unseen = text_copy(reason),
+                            .is_launcher = is_launcher_name(path_base(name)),
+                            .guessed = true};
 }
 
 void program_clear(struct program *program)
@@ -82,7 +91,7 @@ static struct elf_file *open_mpi_beside(const char *command)
     return path ? elf_file_open(path, &problem) : NULL;
 }
 
-const struct mpi *program_open_mpi(struct program *program, json_object *environment)
+const struct mpi *program_open_mpi(struct program *program, const struct text_map *environment)
 {
     if (!program->mpi && !program->guessed) {
         program->guessed = true;

@@ -21,13 +21,15 @@ struct program {
 #define AUTO_PROGRAM CLEANUP(program_clear)
 
 /* `may_change` names what can still alter the program, or is NULL. */
-struct program program_inspect(const struct strings *argv, json_object *environment,
+struct program program_inspect(const struct strings *argv, struct text_map *environment,
                                const char *may_change);
+/* For a program whose files must not be touched. */
+struct program program_unread(const struct strings *argv, const char *reason);
 void program_clear(struct program *program);
 
 /* Whether the program, or a library of its other than the MPI's own, imports the function. */
 bool program_calls_mpi(const struct program *program, const char *function);
 /* The program's Open MPI or, where no MPI can be seen, the first one to be found; or NULL. */
-const struct mpi *program_open_mpi(struct program *program, json_object *environment);
+const struct mpi *program_open_mpi(struct program *program, const struct text_map *environment);
 /* The MPI itself or its bindings, and no library of a user's that has a like name. */
 bool is_part_of_mpi(const struct elf_file *file);

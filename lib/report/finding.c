@@ -1,6 +1,7 @@
 #include "lib/report/finding.h"
 
 #include "lib/slurm/nodes.h"
+#include "lib/util/name_index.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +55,12 @@ void finding_remedy(struct finding *finding, const char *format, ...)
     va_end(arguments);
 }
 
+void finding_add_nodes(struct finding *finding, const struct strings *nodes)
+{
+    EACH_STRING (node, nodes)
+        strings_add(&finding->nodes, *node);
+}
+
 static void finding_clear(struct finding *finding)
 {
     free(finding->id);
@@ -97,8 +104,7 @@ const struct finding *findings_find(const struct findings *list, const char *id)
 
 static void absorb(struct finding *finding, struct finding *twin)
 {
-    EACH_STRING (node, &twin->nodes)
-        strings_add(&finding->nodes, *node);
+    finding_add_nodes(finding, &twin->nodes);
     EACH_STRING (line, &twin->evidence)
         if (finding->evidence.count < EVIDENCE_LIMIT)
             strings_add_once(&finding->evidence, *line);
@@ -110,29 +116,27 @@ void findings_fold(struct findings *list)
 {
     struct findings folded = {0};
     for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_INFO; severity++) {
-        AUTO_JSON json_object *places = json_object_new_object();
+        CLEANUP(name_index_clear) struct name_index index = {0};
         EACH_FINDING (finding, list) {
             if (finding->severity != severity)
                 continue;
             AUTO_FREE char *key =
                 text_format("%s\n%s\n%s", finding->id, finding->summary, finding->remedy);
-            int64_t place = field_number(places, key, -1);
-            if (place >= 0 && folded.items) {
+            size_t place = name_index_place(&index, key, folded.count);
+            if (place < folded.count)
                 absorb(&folded.items[place], finding);
-            } else {
-                put_number(places, key, (int64_t)folded.count);
+            else
                 *APPEND(&folded) = *finding;
-            }
         }
     }
     free(list->items);
     *list = folded;
 }
 
-void put_findings(json_object *object, const struct findings *list)
+static json_object *write_findings(const struct type *type, const void *list)
 {
-    json_object *array = put_array(object, "findings");
-    EACH_FINDING (finding, list) {
+    json_object *array = must(json_object_new_array());
+    EACH_FINDING (finding, (const struct findings *)list) {
         json_object *item = push_object(array);
         AUTO_FREE char *nodes = nodes_fold(&finding->nodes);
         AUTO_FREE char *ranks = finding->ranks.count ? ranges_format(&finding->ranks) : NULL;
@@ -146,6 +150,7 @@ void put_findings(json_object *object, const struct findings *list)
         if (finding->has_table)
             put_flag(item, "has_table", true);
     }
+    return array;
 }
 
 static void read_finding(struct findings *list, json_object *item, enum severity severity)
@@ -163,13 +168,36 @@ static void read_finding(struct findings *list, json_object *item, enum severity
         finding_remedy(finding, "%s", field_text(item, "remedy"));
 }
 
-void findings_read(struct findings *list, json_object *object)
+static void read_findings(const struct type *type, void *list, json_object *array)
 {
-    EACH_JSON (item, field(object, "findings"))
+    EACH_JSON (item, array)
         for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_INFO; severity++)
             if (text_equal(field_text(item, "severity"), severity_name(severity)) &&
                 field_text(item, "id") && field_text(item, "summary"))
                 read_finding(list, item, severity);
+}
+
+static void clear_findings(const struct type *type, void *list)
+{
+    findings_clear(list);
+}
+
+const struct type FINDINGS_TYPE = {
+    .write = write_findings, .read = read_findings, .clear = clear_findings};
+
+void put_findings(json_object *object, const struct findings *list)
+{
+    put(object, "findings", write_findings(&FINDINGS_TYPE, list));
+}
+
+void findings_read(struct findings *list, json_object *object)
+{
+    read_findings(&FINDINGS_TYPE, list, field(object, "findings"));
+}
+
+void findings_copy(struct findings *list, const struct findings *from)
+{
+    record_copy(&FINDINGS_TYPE, list, from);
 }
 
 json_object *report_new(const struct findings *list)

@@ -1,8 +1,8 @@
 /* The finding: the one record that every check produces. Its text is always safe to print. */
 #pragma once
 
-#include "lib/util/fields.h"
 #include "lib/util/ranges.h"
+#include "lib/util/record.h"
 
 enum { REPORT_SCHEMA = 1, EVIDENCE_LIMIT = 8 };
 
@@ -35,15 +35,20 @@ struct finding *finding_add(struct findings *list, const char *id, enum severity
 void finding_evidence(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
 void finding_remedy(struct finding *finding, const char *format, ...) PRINTF_LIKE(2);
 
+void finding_add_nodes(struct finding *finding, const struct strings *nodes);
+
 /* Gives the node to each finding that has none. */
 void findings_place(struct findings *list, const char *node);
 /* Merges findings that differ only in place and evidence, and puts the most severe first. */
 void findings_fold(struct findings *list);
 /* Moves all of `from` to the end of `list`. */
 void findings_take(struct findings *list, struct findings *from);
+void findings_copy(struct findings *list, const struct findings *from);
 const struct finding *findings_find(const struct findings *list, const char *id);
 void findings_clear(struct findings *list);
 
+/* Reading passes over malformed findings, and makes their text safe. */
+extern const struct type FINDINGS_TYPE;
 void put_findings(json_object *object, const struct findings *list);
 /* Appends the object's "findings", passing over malformed ones. */
 void findings_read(struct findings *list, json_object *object);

@@ -1,32 +1,21 @@
-/* The finding ids. They are public and never change; docs/findings.md describes each. */
+/*
+ * The finding ids that code names. All are public and never change; docs/findings.md describes
+ * each. The others stand in lib/policy/launch_checks.h and conf/rules.
+ */
 #pragma once
 
 #include "lib/util/text.h"
 
-/* The launch checks. */
+/* Of launch checks. */
 #define ID_BINARY_DIFFERS "binary-differs"
-#define ID_CMA_DENIED "cma-denied"
 #define ID_CPU_BIND_CONFLICT "cpu-bind-conflict"
-#define ID_CXI_NO_VNI "cxi-no-vni"
 #define ID_DUPLICATE_HOSTID "duplicate-hostid"
-#define ID_GPU_AWARE_MISSING "gpu-aware-missing"
 #define ID_HFI_CONTEXTS "hfi-contexts-exhausted"
-#define ID_HOSTNAME_UNRESOLVED "hostname-unresolved"
 #define ID_ILLEGAL_INSTRUCTION "illegal-instruction"
 #define ID_LINK_DOWN "link-down"
-#define ID_MEMLOCK_LIMIT "memlock-limit"
-#define ID_MISSING_LIBRARY "missing-library"
-#define ID_MIXED_MPI "mixed-mpi"
-#define ID_MR_CACHE_FAULT "mr-cache-fault"
 #define ID_OFI_PROVIDER "ofi-provider-unusable"
-#define ID_OPEN_FILE_LIMIT "open-file-limit"
 #define ID_PMI_KEY_HANG "pmi-key-hang"
-#define ID_PMI_MISMATCH "pmi-mismatch"
-#define ID_PMIX_INCOMPATIBLE "pmix-incompatible"
-#define ID_RMA_WINDOW "rma-window-failed"
-#define ID_SHM_FULL "shm-full"
 #define ID_TCP_UNREACHABLE "tcp-unreachable"
-#define ID_UCX_UNAVAILABLE "ucx-unavailable"
 
 /* Of the fabric, besides link-down. */
 #define ID_LINK_DEGRADED "link-degraded"
@@ -63,7 +52,3 @@
 #define ID_PTRACE_DENIED "ptrace-denied"
 #define ID_SLURM_UNAVAILABLE "slurm-unavailable"
 #define ID_VERSION_MISMATCH "version-mismatch"
-
-/* Whether the id is that of a launch check, which `no-ID` can skip and a site can opt into. */
-bool id_is_launch_check(const char *id);
-char *launch_check_ids(void);

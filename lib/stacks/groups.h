@@ -1,19 +1,34 @@
 /* Ranks that are at the same place, merged first on each node and then across nodes. */
 #pragma once
 
-#include "lib/report/finding.h"
+#include "lib/util/name_index.h"
+#include "lib/util/ranges.h"
+#include "lib/util/record.h"
 
 #define WORLD_OF_MPIRUN "mpirun"
 
-/*
- * A place is an object with these, each where it applies:
- *   world    the step, or "mpirun"        call     the outermost MPI call
- *   thread   unless it is the main one    waits    the PMIx call that it is blocked in
- *   frames   the program's, innermost first: {function, source}
- *   trouble  why it could not be read     exited   true once it is gone
- */
+struct place_frame {
+    char *function, *source;
+};
+
+/* Each text is NULL where it does not apply. */
+struct place {
+    char *world;   /* the step's number, or WORLD_OF_MPIRUN */
+    char *thread;  /* unless it is the main one */
+    char *call;    /* the outermost MPI call */
+    char *waits;   /* the PMIx call that it is blocked in */
+    char *trouble; /* why it could not be read */
+    bool exited;
+    struct {
+        struct place_frame *items; /* the program's, innermost first */
+        size_t count;
+    } frames;
+};
+extern const struct type PLACE_TYPE;
+void place_clear(struct place *place);
+
 struct stack_group {
-    json_object *place;
+    struct place place;
     struct ranges ranks;
     struct strings nodes;
     bool awaited; /* the others seem to wait for these */
@@ -22,25 +37,21 @@ struct stack_group {
 struct stack_groups {
     struct stack_group *items;
     size_t count;
-    json_object *index;
-    json_object *sizes; /* how many ranks each world has */
+    struct name_index index;
 };
+/* What is read has no nodes yet; groups_merge gives them. */
+extern const struct type STACK_GROUPS_TYPE;
 
 #define AUTO_GROUPS CLEANUP(groups_clear)
 
-void groups_add(struct stack_groups *groups, json_object *place, const char *ranks,
+/* Copies the place. `node` may be NULL. */
+void groups_add(struct stack_groups *groups, const struct place *place, const struct ranges *ranks,
                 const char *node);
-/* Adds the "groups" of a node's snapshot. */
-void groups_read(struct stack_groups *groups, json_object *snapshot);
-void groups_note_size(struct stack_groups *groups, const char *world, int size);
-/* Once every node has been read: adds the ranks that their world has, and that none of them saw. */
-void groups_add_missing(struct stack_groups *groups);
+void groups_merge(struct stack_groups *groups, const struct stack_groups *of_node,
+                  const char *node);
 /* After the last addition: puts the odd ranks first, and marks those that are waited for. */
 void groups_finish(struct stack_groups *groups);
-void put_groups(json_object *object, const struct stack_groups *groups);
+/* The ranks of `expected` that are in none of the world's groups. */
+struct ranges groups_lack(const struct stack_groups *groups, const char *world,
+                          const struct ranges *expected);
 void groups_clear(struct stack_groups *groups);
-
-/* "solve solver.f90:14" */
-char *frame_text(json_object *frame);
-/* An aligned table of at most `most` lines, with up to `callers` frames in each. */
-struct strings groups_table(const struct stack_groups *groups, size_t most, size_t callers);

@@ -79,15 +79,21 @@ static char *problem_with(const struct parts *parts, const char *job)
                : text_format("Slurm knows no running job %s", job);
 }
 
-char *stacks_survey(const struct stacks_request *request,
-                    void (*take)(json_object *snapshot, void *context), void *context,
-                    struct survey_outcome *outcome)
+static void keep_snapshot(json_object *answer, void *argument)
+{
+    struct snapshot *snapshot = APPEND((struct snapshots *)argument);
+    record_read(&SNAPSHOT_TYPE, snapshot, answer);
+    if (!snapshot->node)
+        snapshot->node = text_copy("");
+}
+
+struct job_snapshots job_snapshots_take(const struct stacks_request *request)
 {
     static const char helper[] = STACK_HELPER;
     CLEANUP(parts_clear) struct parts parts = find_parts(request->slurm_bin, request->job);
-    char *problem = problem_with(&parts, request->job);
-    if (problem)
-        return problem;
+    struct job_snapshots taken = {.problem = problem_with(&parts, request->job)};
+    if (taken.problem)
+        return taken;
     AUTO_FREE char *numbers = NULL;
     EACH_IN (part, &parts)
         text_append(&numbers, "%s%s", numbers ? "," : "", part->items[NUMBER]);
@@ -103,18 +109,20 @@ char *stacks_survey(const struct stacks_request *request,
         AUTO_STRINGS struct strings name = strings_split(part->items[NAME], "+");
         const char *component = name.count > 1 ? name.items[1] : NULL;
         const char *job = component ? name.items[0] : part->items[NUMBER];
-        outcome->job = text_to_count(job, 0);
+        taken.job = text_to_count(job, 0);
         if (!text_equal(part->items[STATE], "RUNNING") || part->count <= NODES)
             continue;
         nodes_expand(&nodes, part->items[NODES]);
         fan_out_run(&(struct fan_out){request->slurm_bin, job, component, &nodes, command,
-                                      request->limit_ms, take, context},
-                    &outcome->silent);
+                                      request->limit_ms, keep_snapshot, &taken.nodes},
+                    &taken.silent);
     }
-    return NULL;
+    return taken;
 }
 
-void survey_outcome_clear(struct survey_outcome *outcome)
+void job_snapshots_clear(struct job_snapshots *taken)
 {
-    strings_clear(&outcome->silent);
+    free(taken->problem);
+    snapshots_clear(&taken->nodes);
+    strings_clear(&taken->silent);
 }

@@ -1,7 +1,7 @@
 /* Takes a snapshot on each of a job's nodes, through srun --overlap. */
 #pragma once
 
-#include "lib/util/fields.h"
+#include "lib/stacks/snapshot.h"
 
 struct stacks_request {
     const char *slurm_bin, *job;
@@ -10,13 +10,12 @@ struct stacks_request {
     int limit_ms;
 };
 
-struct survey_outcome {
-    int job;               /* its number, whichever of its names was given */
-    struct strings silent; /* the nodes that sent no snapshot */
+struct job_snapshots {
+    char *problem; /* why the job cannot be looked at, or NULL */
+    int job;       /* its number, whichever of its names was given */
+    struct snapshots nodes;
+    struct strings silent; /* the nodes that sent none */
 };
 
-/* Calls `take` with each snapshot. Returns NULL, or why the job cannot be looked at. */
-char *stacks_survey(const struct stacks_request *request,
-                    void (*take)(json_object *snapshot, void *context), void *context,
-                    struct survey_outcome *outcome);
-void survey_outcome_clear(struct survey_outcome *outcome);
+struct job_snapshots job_snapshots_take(const struct stacks_request *request);
+void job_snapshots_clear(struct job_snapshots *taken);

@@ -66,7 +66,7 @@ static bool is_start_up(const struct frame *frame)
 }
 
 /* Returns where the program's own frames begin. */
-static size_t put_call(json_object *place, const struct stack *stack)
+static size_t find_call(struct place *place, const struct stack *stack)
 {
     size_t first_own = 0;
     const char *pmix_call = NULL;
@@ -74,7 +74,8 @@ static size_t put_call(json_object *place, const struct stack *stack)
     for (size_t i = 0; i < stack->count; i++) {
         const struct frame *frame = stack->items[i];
         AUTO_FREE char *call = frame_mpi_call(frame);
-        put_text(place, "call", call);
+        if (call)
+            text_replace(&place->call, text_copy(call));
         if (call || frame->in_mpi)
             first_own = i + 1;
         if (list_has("PMIx_Get,PMIx_Fence", frame->function)) {
@@ -82,31 +83,28 @@ static size_t put_call(json_object *place, const struct stack *stack)
             after_pmix = i + 1;
         }
     }
-    if (first_own && !field(place, "call"))
-        put_text(place, "call", "inside MPI");
-    put_text(place, first_own ? "waits" : "call", pmix_call);
+    if (first_own && !place->call)
+        place->call = text_copy("inside MPI");
+    *(first_own ? &place->waits : &place->call) = text_copy(pmix_call);
     return first_own ? first_own : after_pmix;
 }
 
-void put_place(json_object *place, const struct stack *stack)
+void place_from_stack(struct place *place, const struct stack *stack)
 {
-    size_t first = put_call(place, stack);
+    size_t first = find_call(place, stack);
     size_t end = stack->count;
     /* A stripped program's _start has no name, but lies outside the C library's start-up. */
     if (end > first + 1 && !stack->items[end - 1]->function && is_start_up(stack->items[end - 2]))
         end--;
     while (end > first + 1 && is_start_up(stack->items[end - 1]))
         end--;
-    json_object *own = put_array(place, "frames");
     for (size_t i = first; i < end; i++) {
         const struct frame *frame = stack->items[i];
-        json_object *item = push_object(own);
         /* The line that a computing rank is on changes from moment to moment. */
-        AUTO_FREE char *shown =
-            frame->source && i == 0
-                ? text_format("%.*s", (int)strcspn(frame->source, ":"), frame->source)
-                : text_copy(frame->source);
-        put_text(item, "function", frame->function ? frame->function : frame->module);
-        put_text(item, "source", shown);
+        char *shown = frame->source && i == 0
+                          ? text_format("%.*s", (int)strcspn(frame->source, ":"), frame->source)
+                          : text_copy(frame->source);
+        *APPEND(&place->frames) = (struct place_frame){
+            text_copy(frame->function ? frame->function : frame->module), shown};
     }
 }

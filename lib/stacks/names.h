@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/stacks/frame.h"
-#include "lib/util/fields.h"
+#include "lib/stacks/groups.h"
 
 /* `source` may be NULL, and so may the symbol, which gives NULL. */
 char *name_for_people(const char *symbol, const char *source);
@@ -10,5 +10,5 @@ char *name_for_people(const char *symbol, const char *source);
 char *name_of_mpi_call(const char *function);
 /* The same, for a frame that belongs to the MPI. */
 char *frame_mpi_call(const struct frame *frame);
-/* Adds "call", "waits" and "frames". */
-void put_place(json_object *place, const struct stack *stack);
+/* Fills in the call, what it waits in, and the frames. */
+void place_from_stack(struct place *place, const struct stack *stack);

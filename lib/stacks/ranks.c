@@ -1,7 +1,7 @@
 #include "lib/stacks/ranks.h"
 
 #include "lib/policy/plan.h"
-#include "lib/program/program.h"
+#include "lib/slurm/launchers.h"
 #include "lib/stacks/maps.h"
 #include "lib/util/files.h"
 #include "lib/util/process.h"
@@ -30,35 +30,36 @@ static bool maps_mpi(pid_t pid)
     return rank.has_mpi;
 }
 
-static bool is_bystander(pid_t pid, json_object *environment, const char *jobs)
+static bool is_bystander(pid_t pid, const struct text_map *environment, const char *jobs)
 {
     AUTO_STRINGS struct strings argv = process_strings(pid, "cmdline");
     const char *name = argv.count ? path_base(argv.items[0]) : "";
-    return !list_has(jobs, field_text(environment, "SLURM_JOB_ID")) || is_launcher_name(name) ||
+    return !list_has(jobs, text_map_get(environment, "SLURM_JOB_ID")) || is_launcher_name(name) ||
            list_has("srun,stack-helper,mpi-diag", name);
 }
 
 /* Hydra numbers a node's ranks; so does mpi-diag, but it says so. */
-static bool is_under_hydra(json_object *environment)
+static bool is_under_hydra(const struct text_map *environment)
 {
-    AUTO_JSON json_object *changes = object_parse(field_text(environment, CHANGES_VARIABLE));
-    return field(environment, "MPI_LOCALRANKID") && !field(changes, "MPI_LOCALRANKID");
+    const char *ours = text_map_get(environment, CHANGES_VARIABLE);
+    return text_map_get(environment, "MPI_LOCALRANKID") &&
+           !(ours && strstr(ours, "MPI_LOCALRANKID"));
 }
 
 /* mpirun's ranks inherit the Slurm variables of its daemon, and only their own are right. */
-static bool identify(struct rank *rank, json_object *environment, const char *step)
+static bool identify(struct rank *rank, const struct text_map *environment, const char *step)
 {
-    const char *own_step = field_text(environment, "SLURM_STEP_ID");
+    const char *own_step = text_map_get(environment, "SLURM_STEP_ID");
     /* From Slurm 26.05 on, a batch script has its step's number too. */
     if (text_equal(own_step, "-5"))
         own_step = NULL;
-    const char *number = field_text(environment, "OMPI_COMM_WORLD_RANK");
+    const char *number = text_map_get(environment, "OMPI_COMM_WORLD_RANK");
     if (!number && (!own_step || is_under_hydra(environment)))
-        number = field_text(environment, "PMI_RANK");
+        number = text_map_get(environment, "PMI_RANK");
     const char *world = number ? WORLD_OF_MPIRUN : own_step;
     if (!number && own_step)
-        number =
-            field_text(environment, field(environment, "PMIX_RANK") ? "PMIX_RANK" : "SLURM_PROCID");
+        number = text_map_get(environment, text_map_get(environment, "PMIX_RANK") ? "PMIX_RANK"
+                                                                                  : "SLURM_PROCID");
     rank->number = text_to_count(number, -1);
     /* The shell of an interactive step has a step id that is no ordinary number. */
     if (rank->number < 0 || (world == own_step && text_to_count(own_step, -1) < 0) ||
@@ -66,10 +67,10 @@ static bool identify(struct rank *rank, json_object *environment, const char *st
           text_equal(step, own_step ? own_step : "batch")))
         return false;
     rank->world = text_copy(world);
-    const char *size = world == own_step                            ? "SLURM_STEP_NUM_TASKS"
-                       : field(environment, "OMPI_COMM_WORLD_RANK") ? "OMPI_COMM_WORLD_SIZE"
-                                                                    : "PMI_SIZE";
-    rank->world_size = text_to_count(field_text(environment, size), 0);
+    const char *size = world == own_step                                   ? "SLURM_STEP_NUM_TASKS"
+                       : text_map_get(environment, "OMPI_COMM_WORLD_RANK") ? "OMPI_COMM_WORLD_SIZE"
+                                                                           : "PMI_SIZE";
+    rank->world_size = text_to_count(text_map_get(environment, size), 0);
     return true;
 }
 
@@ -159,9 +160,9 @@ static bool is_overwritten(const struct strings *entries)
  * The kernel hides the environment of a program that its user may run but not read, and a program
  * that sets its title for ps writes over it.
  */
-static bool is_sealed_in_job(pid_t pid, json_object *environment, const char *jobs)
+static bool is_sealed_in_job(pid_t pid, const struct text_map *environment, const char *jobs)
 {
-    if (field(environment, "SLURM_JOB_ID") || !descends_from_job(pid, jobs))
+    if (text_map_get(environment, "SLURM_JOB_ID") || !descends_from_job(pid, jobs))
         return false;
     AUTO_FREE char *path = text_format("/proc/%d/environ", pid);
     AUTO_STRINGS struct strings entries = process_strings(pid, "environ");
@@ -181,10 +182,10 @@ struct ranks ranks_find(const char *jobs, const char *step, const char *node)
             continue;
         AUTO_STRINGS struct strings entries = process_strings(rank.pid, "environ");
         *APPEND(&entries) = NULL;
-        AUTO_JSON json_object *environment = environment_from(entries.items);
-        ranks.sealed += is_sealed_in_job(rank.pid, environment, jobs);
-        if (is_bystander(rank.pid, environment, jobs) || !is_on_node(rank.pid, node) ||
-            !identify(&rank, environment, step))
+        AUTO_TEXT_MAP struct text_map environment = environment_from(entries.items);
+        ranks.sealed += is_sealed_in_job(rank.pid, &environment, jobs);
+        if (is_bystander(rank.pid, &environment, jobs) || !is_on_node(rank.pid, node) ||
+            !identify(&rank, &environment, step))
             continue;
         rank.started = process.started;
         note_libraries(&rank);

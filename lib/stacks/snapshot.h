@@ -1,24 +1,49 @@
-/* Where this node's ranks are, at one moment. */
+/* Where one node's ranks are at one moment, and the signs of their traffic. */
 #pragma once
 
-#include "lib/stacks/ranks.h"
-#include "lib/util/fields.h"
-#include "lib/util/ranges.h"
+#include "lib/stacks/groups.h"
 
-enum threads { MAIN_THREADS, OTHER_THREADS, ALL_THREADS };
+struct world_size {
+    char *world;
+    int ranks;
+};
 
-/*
- * Has "groups", "pause_us" (the longest), "waiting" (every rank is inside MPI), "stopped"
- * (some rank is suspended, or too busy to be read), "own_work" (why a rank may be working all the
- * same), "sizes" (of the worlds) and "signature" (which differs if a rank has changed its MPI
- * call). Those of the `expected` ranks of `world` that have no process are given as exited.
- */
-json_object *snapshot_take(const struct ranks *ranks, enum threads which, const char *world,
-                           const struct ranges *expected);
-/* Sets "own_work" if a rank has a thread that is the program's own. */
-void snapshot_add_other_threads(json_object *snapshot, const struct ranks *ranks);
+struct world_sizes {
+    struct world_size *items;
+    size_t count;
+};
 
-/* Compares two snapshots of one node that have their traffic, taken `seconds` apart. */
-bool snapshot_has_moved(json_object *before, json_object *after);
+struct snapshot {
+    char *node;
+    struct stack_groups groups;
+    struct world_sizes sizes;
+    int sealed;        /* processes that may be ranks, but cannot be looked into */
+    int64_t pause_us;  /* the longest */
+    int64_t signature; /* differs if a rank has changed its MPI call */
+    bool waiting;      /* every rank is inside MPI */
+    bool stopped;      /* some rank is suspended, or too busy to be read */
+    char *own_work;    /* why a rank may be working all the same, or NULL */
+    /* From traffic_read. */
+    int64_t traffic; /* equal in two snapshots only if nothing that can be seen was sent */
+    char *adapters;  /* the same for the node's RDMA ports, if a rank has one open */
+    double helpers;  /* the CPU time of the ranks' other threads, in seconds */
+    char *blind;     /* what traffic cannot be seen, or NULL */
+};
+extern const struct type SNAPSHOT_TYPE;
+
+struct snapshots {
+    struct snapshot *items;
+    size_t count;
+};
+
+void snapshot_clear(struct snapshot *snapshot);
+void snapshots_clear(struct snapshots *snapshots);
+void world_sizes_note(struct world_sizes *sizes, const char *world, int ranks);
+/* If they are `complete`, with one of each node, ranks that none of them has are added as gone. */
+struct stack_groups snapshots_merge(const struct snapshots *snapshots, bool complete);
+
+/* These compare two snapshots of one node that have their traffic, taken `seconds` apart. */
+bool snapshot_has_moved(const struct snapshot *before, const struct snapshot *after);
 /* What progress could have been missed between them, or NULL. */
-const char *snapshot_doubt(json_object *before, json_object *after, double seconds);
+const char *snapshot_doubt(const struct snapshot *before, const struct snapshot *after,
+                           double seconds);

@@ -1,5 +1,4 @@
-/* Groups of ranks as lines for people. */
-#include "lib/stacks/groups.h"
+#include "lib/stacks/table.h"
 
 #include "lib/slurm/nodes.h"
 
@@ -7,11 +6,10 @@
 
 enum { RANGES_SHOWN = 4, NODES_SHOWN = 2, NAME_WIDTH = 60 };
 
-char *frame_text(json_object *frame)
+char *frame_text(const struct place_frame *frame)
 {
-    const char *function = field_text(frame, "function");
-    const char *source = field_text(frame, "source");
-    function = function ? function : "?";
+    const char *function = frame->function ? frame->function : "?";
+    const char *source = frame->source;
     return text_format("%.*s%s%s%s", NAME_WIDTH, function,
                        strlen(function) > NAME_WIDTH ? "..." : "", source ? " " : "",
                        source ? source : "");
@@ -26,42 +24,42 @@ static char *who(const struct stack_group *group)
     char *text = text_format("%s %s", size == 1 ? "rank " : "ranks", ranks);
     if (first.count < group->ranks.count)
         text_append(&text, ",... (%llu)", (unsigned long long)size);
-    bool stands_out = size == 1 || group->awaited ||
-                      (group->nodes.count <= NODES_SHOWN && !field(group->place, "call"));
+    bool stands_out =
+        size == 1 || group->awaited || (group->nodes.count <= NODES_SHOWN && !group->place.call);
     if (stands_out && group->nodes.count) {
         AUTO_FREE char *nodes = nodes_fold_briefly(&group->nodes);
         text_append(&text, " (%s)", nodes);
     }
-    if (field_text(group->place, "thread"))
-        text_append(&text, " thread %s", field_text(group->place, "thread"));
+    if (group->place.thread)
+        text_append(&text, " thread %s", group->place.thread);
     return text;
 }
 
-static const char *what(json_object *place)
+static const char *what(const struct place *place)
 {
-    if (field_flag(place, "exited"))
+    if (place->exited)
         return "has exited";
-    if (field(place, "trouble"))
+    if (place->trouble)
         return "unread";
-    return field_text(place, "call") ? field_text(place, "call") : "not in MPI";
+    return place->call ? place->call : "not in MPI";
 }
 
-static char *where(json_object *place, size_t callers)
+static char *where(const struct place *place, size_t callers)
 {
-    char *text = text_copy(field_text(place, "trouble") ? field_text(place, "trouble") : "");
-    json_object *frames = field(place, "frames");
-    size_t count = array_length(frames);
+    char *text = text_copy(place->trouble ? place->trouble : "");
+    const struct place_frame *frames = place->frames.items;
+    size_t count = place->frames.count;
     /* A library's frames say less than the first of the program's that has a source line. */
     size_t first = 0;
-    while (first < count && !field(json_object_array_get_idx(frames, first), "source"))
+    while (first < count && !frames[first].source)
         first++;
     first = first == count || first < callers ? 0 : first - callers + 1;
     for (size_t i = first; i < count && i < first + callers; i++) {
-        AUTO_FREE char *frame = frame_text(json_object_array_get_idx(frames, i));
+        AUTO_FREE char *frame = frame_text(&frames[i]);
         text_append(&text, "%s%s", i > first ? " < " : *text ? ": " : "", frame);
     }
-    if (field_text(place, "waits"))
-        text_append(&text, " (in %s)", field_text(place, "waits"));
+    if (place->waits)
+        text_append(&text, " (in %s)", place->waits);
     return text;
 }
 
@@ -76,15 +74,15 @@ struct strings groups_table(const struct stack_groups *groups, size_t most, size
              i = i + 1 == head && head < groups->count ? groups->count - 1 : i + 1) {
             const struct stack_group *group = &groups->items[i];
             AUTO_FREE char *ranks = who(group);
-            AUTO_FREE char *frames = where(group->place, callers);
+            AUTO_FREE char *frames = where(&group->place, callers);
             widths[0] = larger(widths[0], (int)strlen(ranks));
-            widths[1] = larger(widths[1], (int)strlen(what(group->place)));
+            widths[1] = larger(widths[1], (int)strlen(what(&group->place)));
             if (pass == 0)
                 continue;
             if (i >= head)
                 strings_take(&lines, text_format("... and %zu more groups", i - head));
             char *line = text_format("%-*s  %-*s  %s", widths[0], ranks, widths[1],
-                                     what(group->place), frames);
+                                     what(&group->place), frames);
             if (group->awaited)
                 text_append(&line, "  <- the others wait for %s",
                             ranges_size(&group->ranks) == 1 ? "this rank" : "these ranks");

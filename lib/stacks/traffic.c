@@ -1,7 +1,7 @@
 #include "lib/stacks/traffic.h"
 
 #include "lib/stacks/maps.h"
-#include "lib/stacks/sockets.h"
+#include "lib/stacks/tcp_bytes.h"
 #include "lib/util/files.h"
 #include "lib/util/process.h"
 
@@ -116,7 +116,7 @@ static void read_rank(struct signs *signs, pid_t pid)
             signs->helper_seconds += helper.user_seconds + helper.system_seconds;
 }
 
-static void put_adapters(json_object *snapshot, struct signs *signs, const char *sysfs)
+static void read_adapters(struct snapshot *snapshot, struct signs *signs, const char *sysfs)
 {
     AUTO_STRINGS struct strings counters =
         files_matching(sysfs, "class/infiniband/*/ports/*/counters/port_*_data");
@@ -129,21 +129,22 @@ static void put_adapters(json_object *snapshot, struct signs *signs, const char 
             break;
         text_append(&values, "%s ", value);
         if (path == &counters.items[counters.count - 1])
-            put_text(snapshot, "adapters", values);
+            text_replace(&snapshot->adapters, text_copy(values));
     }
-    if (!field(snapshot, "adapters") || files_exist(sysfs, "class/cxi/*"))
+    if (!snapshot->adapters || files_exist(sysfs, "class/cxi/*"))
         signs->blind = "their RDMA traffic cannot be counted";
 }
 
-void put_traffic(json_object *snapshot, const struct rank *ranks, size_t count, const char *sysfs)
+void traffic_read(struct snapshot *snapshot, const struct rank *ranks, size_t count,
+                  const char *sysfs)
 {
-    AUTO_JSON json_object *sockets = sockets_bytes();
+    AUTO_JSON json_object *sockets = tcp_bytes_by_socket();
     struct signs signs = {.sockets = sockets};
     for (size_t i = 0; i < count; i++)
         read_rank(&signs, ranks[i].pid);
     if (signs.uses_adapter)
-        put_adapters(snapshot, &signs, sysfs);
-    put_number(snapshot, "traffic", (int64_t)signs.sum);
-    put_real(snapshot, "helpers", signs.helper_seconds);
-    put_text(snapshot, "blind", signs.blind);
+        read_adapters(snapshot, &signs, sysfs);
+    snapshot->traffic = (int64_t)signs.sum;
+    snapshot->helpers = signs.helper_seconds;
+    text_replace(&snapshot->blind, text_copy(signs.blind));
 }

@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The largest count that is taken from outside; small enough for sums and products. */
+enum { COUNT_LIMIT = 1 << 24 };
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define CLEANUP(function) __attribute__((cleanup(function)))

@@ -1,54 +1,53 @@
 #include "lib/util/child.h"
 
 #include "lib/util/deadline.h"
-#include "lib/util/files.h"
+#include "lib/util/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { EXIT_WAIT_MS = 100, KILL_WAIT_MS = 10, CANNOT_RUN = 127 };
+enum { EXIT_WAIT_MS = 100, KILL_WAIT_MS = 10, DETACH_WAIT_MS = 1000, CANNOT_RUN = 127 };
 
-void close_descriptors_from(int first)
+static void close_descriptors_from(int first)
 {
 #ifdef SYS_close_range
     if (syscall(SYS_close_range, first, ~0U, 0) == 0)
         return;
 #endif
-    AUTO_STRINGS struct strings open_files = files_matching("/proc/self/fd", "*");
-    EACH_STRING (path, &open_files)
-        if (text_to_count(path_base(*path), -1) >= first)
-            close(text_to_count(path_base(*path), -1));
+    DIR *listing = opendir("/proc/self/fd");
+    for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));) {
+        int descriptor = text_to_count(entry->d_name, -1);
+        if (descriptor >= first && descriptor != dirfd(listing))
+            close(descriptor);
+    }
+    if (listing)
+        closedir(listing);
 }
 
-static int open_input(const char *input)
+/* The parent's handlers would act on the parent's behalf, through inherited descriptors. */
+static void reset_signals(void)
 {
-    if (!input)
-        return open("/dev/null", O_RDONLY);
-    int file = memfd_create("input", 0);
-    bool filled = file >= 0 && descriptor_write(file, input, strlen(input));
-    return filled && lseek(file, 0, SEEK_SET) == 0 ? file : -1;
-}
-
-static _Noreturn void become_child(const struct child_work *work, int output)
-{
-    /* The parent's handlers would act on the parent's behalf, through inherited descriptors. */
     for (int number = 1; number < SIGRTMIN; number++)
         signal(number, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    if (dup2(output, STDOUT_FILENO) < 0 || dup2(open_input(work->input), STDIN_FILENO) < 0 ||
-        (work->errors == STDERR_IN_OUTPUT && dup2(STDOUT_FILENO, STDERR_FILENO) < 0) ||
-        (work->errors == STDERR_DROPPED && dup2(open("/dev/null", O_WRONLY), STDERR_FILENO) < 0))
+}
+
+static _Noreturn void become_child(const struct child_work *work, int output)
+{
+    reset_signals();
+    if (dup2(output, STDOUT_FILENO) < 0 || dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) < 0 ||
+        dup2(work->with_errors ? STDOUT_FILENO : open("/dev/null", O_WRONLY), STDERR_FILENO) < 0)
         _exit(CANNOT_RUN);
     close_descriptors_from(STDERR_FILENO + 1);
     if (work->function)
@@ -127,4 +126,27 @@ enum child_end child_run(const struct child_work *work, int64_t deadline, char *
     }
     *output = child.output;
     return end;
+}
+
+/* Forked twice. The process between leads the program's group, and is reaped last. */
+pid_t child_detach(const char *path, int input)
+{
+    pid_t group = fork();
+    if (group != 0)
+        return group;
+    if (setsid() < 0 || fork() != 0)
+        _exit(0);
+    reset_signals();
+    if (dup2(input, STDIN_FILENO) < 0 || fcntl(STDIN_FILENO, F_SETFD, 0) < 0)
+        _exit(CANNOT_RUN);
+    close_descriptors_from(STDERR_FILENO + 1);
+    execve(path, (char *const[]){(char *)path, NULL}, (char *const[]){NULL});
+    _exit(CANNOT_RUN);
+}
+
+void child_let_go(pid_t group, bool kills)
+{
+    if (kills)
+        kill(-group, SIGKILL);
+    reap(&(struct child){.pid = group}, DETACH_WAIT_MS, &(int){0});
 }

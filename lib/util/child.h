@@ -12,8 +12,7 @@ struct child_work {
     const char *const *environment; /* NULL: this process's */
     int (*function)(void *);        /* ... or a function, which writes to descriptor 1 */
     void *argument;
-    const char *input;
-    enum { STDERR_DROPPED, STDERR_KEPT, STDERR_IN_OUTPUT } errors;
+    bool with_errors; /* its standard error is read too, and not dropped */
 };
 
 struct child {
@@ -33,5 +32,11 @@ enum child_end child_finish(struct child *child, bool output_ended);
 /* All of the above. The caller frees `*output`, which is never NULL. */
 enum child_end child_run(const struct child_work *work, int64_t deadline, char **output);
 
-/* Closes every descriptor from `first` on. */
-void close_descriptors_from(int first);
+/*
+ * Starts a program that is no child of the caller's, with `input` for its standard input, the
+ * caller's output, and no environment. Returns its process group, or -1. Safe between fork and
+ * exec.
+ */
+pid_t child_detach(const char *path, int input);
+/* Must follow, before the caller goes on to anything else. */
+void child_let_go(pid_t group, bool kills);

@@ -47,7 +47,7 @@ struct timespec wall_clock_in(int milliseconds)
 bool semaphore_wait(sem_t *semaphore, int limit_ms)
 {
     struct timespec deadline = wall_clock_in(limit_ms);
-    while (sem_timedwait(semaphore, &deadline) < 0)
+    while ((limit_ms == NO_LIMIT ? sem_wait(semaphore) : sem_timedwait(semaphore, &deadline)) < 0)
         if (errno != EINTR)
             return false;
     return true;

@@ -19,8 +19,7 @@ size_t array_length(json_object *array);
 json_object *field(json_object *object, const char *key);
 const char *field_text(json_object *object, const char *key);
 int64_t field_number(json_object *object, const char *key, int64_t otherwise);
-/* A number from 0 to COUNT_LIMIT, small enough for sums and products; anything else reads as 0. */
-enum { COUNT_LIMIT = 1 << 24 };
+/* Anything but a number from 0 to COUNT_LIMIT reads as 0. */
 int field_count(json_object *object, const char *key);
 double field_real(json_object *object, const char *key, double otherwise);
 bool field_flag(json_object *object, const char *key);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* v1 writes "no limit" as a huge number. */
-static const long long NO_LIMIT = 1LL << 60;
+static const long long UNBOUNDED = 1LL << 60;
 
 char *memory_cgroup_of(const char *mount_point, const char *membership)
 {
@@ -33,7 +33,7 @@ static int64_t bytes_in(const char *folder, const char *v2_name, const char *v1_
     AUTO_FREE char *v2 = file_value("%s/%s", folder, v2_name);
     AUTO_FREE char *v1 = v2 ? NULL : file_value("%s/%s", folder, v1_name);
     long long bytes = 0;
-    text_to_number(v2 ? v2 : v1, 0, NO_LIMIT, &bytes);
+    text_to_number(v2 ? v2 : v1, 0, UNBOUNDED, &bytes);
     return bytes;
 }
 

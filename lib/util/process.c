@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -139,4 +140,11 @@ char *process_variable(pid_t pid, const char *name)
         if (text_starts(*entry, name) && (*entry)[strlen(name)] == '=')
             return text_copy(*entry + strlen(name) + 1);
     return NULL;
+}
+
+void descriptors_allow_all(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }

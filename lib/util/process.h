@@ -39,3 +39,5 @@ bool other_threads_sleep(pid_t pid);
 char *process_variable(pid_t pid, const char *name);
 /* The NUL-separated strings of a file such as /proc/PID/cmdline. */
 struct strings process_strings(pid_t pid, const char *file);
+/* Raises this process's limit on open files as far as it may. */
+void descriptors_allow_all(void);

@@ -47,6 +47,24 @@ bool ranges_parse(struct ranges *set, const char *text)
     return true;
 }
 
+struct ranges ranges_without(const struct ranges *set, const struct ranges *other)
+{
+    struct ranges rest = {0};
+    EACH_IN (range, set) {
+        uint64_t next = range->first;
+        EACH_IN (hole, other) {
+            if (hole->last < next || hole->first > range->last)
+                continue;
+            if (hole->first > next)
+                ranges_add(&rest, (uint32_t)next, hole->first - 1);
+            next = (uint64_t)hole->last + 1;
+        }
+        if (next <= range->last)
+            ranges_add(&rest, (uint32_t)next, range->last);
+    }
+    return rest;
+}
+
 uint64_t ranges_size(const struct ranges *set)
 {
     uint64_t size = 0;

@@ -18,6 +18,7 @@ void ranges_add(struct ranges *set, uint32_t first, uint32_t last);
 void ranges_merge(struct ranges *set, const struct ranges *other);
 /* Adds what the text names. False if any of it is malformed. */
 bool ranges_parse(struct ranges *set, const char *text);
+struct ranges ranges_without(const struct ranges *set, const struct ranges *other);
 uint64_t ranges_size(const struct ranges *set);
 char *ranges_format(const struct ranges *set);
 void ranges_clear(struct ranges *set);

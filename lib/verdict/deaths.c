@@ -3,6 +3,7 @@
 #include "lib/report/ids.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MIB = 1 << 20 };
@@ -35,35 +36,36 @@ static const struct fatal_signal {
      "Someone killed it, or the whole node ran out of memory; the kernel's log would tell"},
 };
 
-void deaths_note(struct deaths *deaths, json_object *account)
+bool deaths_note(struct deaths *deaths, const struct task_ends *ends)
 {
-    if (!field_text(account, "node") || (!field(account, "first") && !field(account, "memory")))
-        return;
-    if (!deaths->accounts)
-        deaths->accounts = must(json_object_new_object());
-    put(deaths->accounts, field_text(account, "node"), json_object_get(account));
-    if (!deaths->first_crash && field(account, "crash"))
-        deaths->first_crash = json_object_get(account);
+    if (text_empty(ends->watch.node) || (!ends->first.present && !ends->memory.present))
+        return false;
+    size_t place = name_index_place(&deaths->index, ends->watch.node, deaths->count);
+    struct task_ends *kept = place < deaths->count ? &deaths->items[place] : APPEND(deaths);
+    task_ends_clear(kept);
+    record_copy(&task_ends_type, kept, ends);
+    if (!deaths->has_crash && ends->crash.present) {
+        deaths->has_crash = true;
+        deaths->first_crash = place;
+    }
+    return true;
 }
 
-static json_object *first_account(const struct deaths *deaths)
+void deaths_note_step_went_on(struct deaths *deaths)
 {
-    struct json_object_iterator first = json_object_iter_begin(deaths->accounts);
-    return json_object_iter_peek_value(&first);
+    deaths->first_was_outlived |= deaths->count == 1;
 }
 
-static void report_memory(json_object *account, struct findings *findings)
+static void report_memory(const struct task_ends *ends, struct findings *findings)
 {
-    json_object *death = field(account, "first");
-    long long limit = field_number(field(account, "memory"), "limit", 0) / MIB;
-    long long peak = (field_number(field(account, "memory"), "peak", 0) / (MIB / 2) + 1) / 2;
-    bool knows_rank = field_count(death, "signal") == SIGKILL && !field_flag(account, "launches") &&
-                      !field_flag(field(account, "memory"), "kills_all");
+    uint32_t rank = (uint32_t)ends->first.rank;
+    long long limit = ends->memory.limit / MIB;
+    long long peak = (ends->memory.peak / (MIB / 2) + 1) / 2;
+    bool knows_rank = ends->first.signal == SIGKILL && !ends->launches && !ends->memory.kills_all;
     AUTO_FREE char *who =
         knows_rank && !findings->count
-            ? text_format("rank %d", field_count(death, "rank"))
-            : text_copy(field_flag(account, "is_batch") ? "a process of the batch script"
-                                                        : "a process");
+            ? text_format("rank %u", rank)
+            : text_copy(ends->is_batch ? "a process of the batch script" : "a process");
     AUTO_FREE char *figures = limit ? text_format("the limit is %lld MiB a node", limit)
                                     : text_copy("the node itself ran out");
     if (peak && !findings->count)
@@ -77,105 +79,94 @@ static void report_memory(json_object *account, struct findings *findings)
         finding_remedy(finding, "Run fewer ranks on a node");
     finding_evidence(finding, "the step's cgroup counts an out-of-memory kill");
     if (knows_rank)
-        ranges_add(&finding->ranks, (uint32_t)field_count(death, "rank"),
-                   (uint32_t)field_count(death, "rank"));
+        ranges_add(&finding->ranks, rank, rank);
+    findings_place(findings, ends->watch.node);
 }
 
-static void report_signal(json_object *account, json_object *death, struct findings *findings)
+static void report_signal(const struct task_ends *ends, const struct death *death,
+                          struct findings *findings)
 {
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
         const struct fatal_signal *fatal = &fatal_signals[i];
-        uint32_t rank = (uint32_t)field_count(death, "rank");
-        if (fatal->number != field_count(death, "signal") || field_flag(account, "launches"))
+        uint32_t rank = (uint32_t)death->rank;
+        if (fatal->number != death->signal || ends->launches)
             continue;
-        struct finding *finding = finding_add(
-            findings, fatal->id, SEVERITY_ERROR, "rank %u was the first to die, of %s (%s)%s", rank,
-            fatal->name, strsignal(fatal->number),
-            field_count(death, "status") ? ", as its exit status suggests" : "");
+        struct finding *finding = finding_add(findings, fatal->id, SEVERITY_ERROR,
+                                              "rank %u was the first to die, of %s (%s)%s", rank,
+                                              fatal->name, strsignal(fatal->number),
+                                              death->status ? ", as its exit status suggests" : "");
         finding_remedy(finding, "%s", fatal->remedy);
         ranges_add(&finding->ranks, rank, rank);
-        findings_place(findings, field_text(account, "node"));
+        findings_place(findings, ends->watch.node);
     }
 }
 
 /*
- * Slurm kills all the tasks at once, whether for scancel, Ctrl-C or MPI_Abort, and the nodes' words
- * arrive in any order. So a killed rank is named only if other ranks were seen to outlive it.
+ * Slurm kills all the tasks at once, whether for scancel, Ctrl-C or MPI_Abort, and the nodes'
+ * reports arrive in any order. So a killed rank is named only if other ranks were seen to outlive
+ * it.
  */
-static bool was_killed_alone(const struct deaths *deaths, json_object *first)
+static bool was_killed_alone(const struct deaths *deaths)
 {
-    if (field_flag(first, "outlived") || field_flag(first, "together"))
-        return field_flag(first, "outlived");
-    return deaths->first_was_outlived;
+    const struct task_ends *first = deaths->items;
+    return first->outlived || (!first->together && deaths->first_was_outlived);
 }
 
-/* A rank gets SIGPIPE when its peer has ended, whose own word may come later. */
+/* A rank gets SIGPIPE when its peer has ended, whose own report may come later. */
 static bool another_ended_itself(const struct deaths *deaths)
 {
-    json_object_object_foreach (deaths->accounts, node, account)
-        if (*node && (field(account, "crash") || field_count(field(account, "first"), "status")))
+    EACH_IN (ends, deaths)
+        if (ends->crash.present || ends->first.status)
             return true;
     return false;
-}
-
-void deaths_note_step_went_on(struct deaths *deaths)
-{
-    deaths->first_was_outlived |=
-        deaths->accounts && json_object_object_length(deaths->accounts) == 1;
 }
 
 /* A crash can reach srun late, behind its core dump; but an abort often follows another's exit. */
 static void judge_signals(const struct deaths *deaths, struct findings *findings)
 {
-    json_object *first = first_account(deaths);
-    json_object *crash = field(deaths->first_crash, "crash");
-    int first_signal = field_count(field(first, "first"), "signal");
-    /* Slurm answers a crash with SIGTERM too: under --kill-on-bad-exit, and from 26.05 on for PMIx.
-     */
-    bool cancelled =
-        first_signal == SIGINT || (first_signal == SIGTERM && !field_flag(crash, "dumped_core"));
-    bool is_firm_crash = crash && field_count(crash, "signal") != SIGABRT;
-    bool is_cause = first_signal == SIGKILL
-                        ? was_killed_alone(deaths, first)
-                        : !cancelled && !(first_signal == SIGPIPE && another_ended_itself(deaths));
+    const struct task_ends *first = deaths->items;
+    const struct task_ends *crashed = &deaths->items[deaths->first_crash];
+    int number = first->first.signal;
+    /* Slurm answers a crash with SIGTERM too: under --kill-on-bad-exit, and from 26.05 for PMIx. */
+    bool cancelled = number == SIGINT || (number == SIGTERM && !crashed->crash.dumped_core);
+    bool is_cause = number == SIGKILL
+                        ? was_killed_alone(deaths)
+                        : !cancelled && !(number == SIGPIPE && another_ended_itself(deaths));
     if (is_cause)
-        report_signal(first, field(first, "first"), findings);
-    if (!findings->count && is_firm_crash && !cancelled)
-        report_signal(deaths->first_crash, crash, findings);
+        report_signal(first, &first->first, findings);
+    if (!findings->count && deaths->has_crash && crashed->crash.signal != SIGABRT && !cancelled)
+        report_signal(crashed, &crashed->crash, findings);
 }
 
-static void report_events(json_object *account, struct findings *findings)
+static void report_events(const struct task_ends *ends, struct findings *findings)
 {
-    if (field_count(field(account, "first"), "signal") == SIGINT)
+    if (ends->first.signal == SIGINT)
         return;
-    EACH_JSON (event, field(account, "events"))
-        if (field_text(event, "id") && field_text(event, "text"))
-            finding_remedy(finding_add(findings, field_text(event, "id"), SEVERITY_WARNING,
-                                       "while the step ran, port %s", field_text(event, "text")),
+    EACH_IN (event, &ends->events)
+        if (event->id && event->text)
+            finding_remedy(finding_add(findings, event->id, SEVERITY_WARNING,
+                                       "while the step ran, port %s", event->text),
                            "That may be why it failed; tell an administrator");
-    findings_place(findings, field_text(account, "node"));
+    findings_place(findings, ends->watch.node);
 }
 
 void deaths_judge(const struct deaths *deaths, struct findings *findings)
 {
     AUTO_FINDINGS struct findings found = {0};
-    if (!deaths->accounts)
-        return;
-    json_object_object_foreach (deaths->accounts, node, account)
-        if (field(account, "memory")) {
-            report_memory(account, &found);
-            findings_place(&found, node);
-        }
-    if (!found.count)
+    EACH_IN (ends, deaths)
+        if (ends->memory.present)
+            report_memory(ends, &found);
+    if (deaths->count && !found.count)
         judge_signals(deaths, &found);
-    json_object_object_foreach (deaths->accounts, name, ending)
-        if (*name)
-            report_events(ending, &found);
+    EACH_IN (ends, deaths)
+        report_events(ends, &found);
     findings_take(findings, &found);
 }
 
 void deaths_clear(struct deaths *deaths)
 {
-    json_object_put(deaths->accounts);
-    json_object_put(deaths->first_crash);
+    EACH_IN (ends, deaths)
+        task_ends_clear(ends);
+    free(deaths->items);
+    name_index_clear(&deaths->index);
 }

@@ -1,16 +1,20 @@
-/* From the nodes' accounts of their tasks' ends to the first cause. Pure. */
+/* From the nodes' reports of how their tasks ended to the first cause. Pure. */
 #pragma once
 
-#include "lib/report/finding.h"
+#include "lib/messages/to_srun.h"
 
 struct deaths {
-    json_object *accounts; /* each node's latest, in the order of their first failures */
-    json_object *first_crash;
+    struct task_ends *items; /* each node's latest, in the order of their first failures */
+    size_t count;
+    struct name_index index;
+    bool has_crash;
+    size_t first_crash;      /* a place in the list */
     bool first_was_outlived; /* by tasks on other nodes */
 };
 
-void deaths_note(struct deaths *deaths, json_object *account);
-/* The step ran on long after the latest account, with tasks that it does not cover. */
+/* False if it tells of no failure. */
+bool deaths_note(struct deaths *deaths, const struct task_ends *ends);
+/* The step ran on long after the latest failure, with tasks that had not failed. */
 void deaths_note_step_went_on(struct deaths *deaths);
 void deaths_judge(const struct deaths *deaths, struct findings *findings);
 void deaths_clear(struct deaths *deaths);

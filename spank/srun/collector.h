@@ -1,14 +1,11 @@
-/* srun's end of the nodes' reports: a thread that listens, prints, and ends a refused step. */
+/* A thread in srun that listens for the nodes' messages, and hands them to the running step. */
 #pragma once
 
 #include "lib/messages/launch_settings.h"
+#include "spank/srun/running_step.h"
 
-/* Fills in the launch's port and secret. Without a port to listen on, nodes speak for themselves.
- */
-struct gather *gather_listen(struct launch *launch, const struct policy *policy,
-                             const char *slurm_bin);
-/* Takes findings that srun has printed already, for the report file. */
-void gather_record(struct gather *gather, struct findings *findings);
-void gather_start(struct gather *gather, uint32_t job, uint32_t step, int nodes);
-/* Prints what is left, writes the report file and frees all. True if the step was refused. */
-bool gather_finish(struct gather *gather);
+/* Fills in the port and the secret. Without a port to listen on, nodes print their own findings. */
+struct collector *collector_listen(struct launch_settings *settings, struct running_step *step);
+void collector_start(struct collector *collector);
+/* Stops the thread, and frees all. */
+void collector_finish(struct collector *collector);

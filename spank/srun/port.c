@@ -1,8 +1,9 @@
 #include "spank/srun/port.h"
 
-#include "spank/stepd/slurm_settings.h"
+#include "spank/slurm_conf.h"
 
 #include <netinet/in.h>
+#include <stdbool.h>
 #include <unistd.h>
 
 static bool bind_port(int listener, int family, int port)
@@ -16,10 +17,9 @@ static bool bind_port(int listener, int family, int port)
 /* Firewalls that let nodes reach srun are opened for SrunPortRange only. */
 static int listen_in_range(int family, int *port)
 {
-    int first = 0;
-    int last = 0;
-    slurm_srun_ports(&first, &last);
-    int count = last - first + 1;
+    const uint16_t *range = &slurm_conf ? slurm_conf.srun_port_range : NULL;
+    int first = range ? range[0] : 0;
+    int count = first ? range[1] - first + 1 : 1;
     for (int tried = 0; tried < count; tried++) {
         int listener = socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
         if (listener < 0)

@@ -1,12 +1,12 @@
 #include "spank/srun/submit.h"
 
 #include "lib/delivery/report_file.h"
-#include "lib/messages/launch_settings.h"
+#include "lib/messages/flat.h"
 #include "lib/policy/memory_kinds.h"
 #include "lib/report/ids.h"
-#include "lib/report/render.h"
 #include "spank/srun/collector.h"
 #include "spank/srun/cpu_binding.h"
+#include "spank/srun/inherited.h"
 #include "spank/srun/own_options.h"
 
 #include <stdio.h>
@@ -14,12 +14,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum option_id { OPTION_WORDS, OPTION_MEMORY_KINDS, OPTION_REPORT };
-enum { OPTIONAL_VALUE = 2 };
+enum option_id { WORDS, MEMORY_KINDS, REPORT };
 
-static struct launch launch;
+static struct launch_settings settings;
 static struct policy policy;
-static struct gather *gather;
+static struct running_step step;
+static struct collector *collector;
 
 static char *words_problem(const char *words)
 {
@@ -30,23 +30,21 @@ static char *words_problem(const char *words)
 static int take_option(int id, const char *value, int remote);
 
 static struct spank_option options[] = {
-    {"mpi-diag", "WORD,...",
-     "Check the launch, mend what is safe to mend and explain the rest. Words: off, check, strict, "
+    {OPTION_WORDS, "WORD,...",
+     "Check the launch, fix what is safe to fix and explain the rest. Words: off, check, strict, "
      "verbose, hostid, hang=SECONDS, kill-on-hang, no-ID",
-     OPTIONAL_VALUE, OPTION_WORDS, take_option},
-    {"mpi-diag-memory-kinds", "LIST", "The MPI memory kinds to request, such as mpi,system,cuda", 1,
-     OPTION_MEMORY_KINDS, take_option},
-    {"mpi-diag-report", "FILE", "Write the step's report as JSON; %j is the job and %s the step", 1,
-     OPTION_REPORT, take_option},
+     VALUE_OPTIONAL, WORDS, take_option},
+    {OPTION_MEMORY_KINDS, "LIST", "The MPI memory kinds to request, such as mpi,system,cuda",
+     VALUE_NEEDED, MEMORY_KINDS, take_option},
+    {OPTION_REPORT, "FILE", "Write the step's report as JSON; %j is the job and %s the step",
+     VALUE_NEEDED, REPORT, take_option},
 };
 
 static int take_option(int id, const char *value, int remote)
 {
-    char **const places[] = {&launch.words, &launch.memory_kinds, &launch.report_file};
+    char **const places[] = {&settings.words, &settings.memory_kinds, &settings.report_file};
     char *(*const problems[])(const char *) = {words_problem, memory_kinds_problem,
                                                report_file_problem};
-    if (remote)
-        return 0;
     /* A bare option arrives in any of three forms, depending on its route. */
     if (!value || text_equal(value, "(null)"))
         value = "";
@@ -68,17 +66,17 @@ void submit_register_options(spank_t spank)
 static void settle_words(void)
 {
     const char *variable = getenv("MPI_DIAG");
-    if (!launch.words && !text_empty(variable)) {
+    if (!settings.words && !text_empty(variable)) {
         AUTO_FREE char *problem = words_problem(variable);
         if (problem) {
             /* An optional plugin's return code is discarded, so it cannot reject by one. */
             slurm_error("MPI_DIAG: %s", problem);
             exit(1);
         }
-        launch.words = text_copy(variable);
+        settings.words = text_copy(variable);
     }
-    if (!launch.words && (launch.memory_kinds || launch.report_file))
-        launch.words = text_copy("");
+    if (!settings.words && (settings.memory_kinds || settings.report_file))
+        settings.words = text_copy("");
 }
 
 /* Slurm rejects such a step before any hook runs on the nodes, so it is judged here. */
@@ -88,55 +86,78 @@ static void check_binding(void)
     if (policy_checks(&policy, ID_CPU_BIND_CONFLICT) && !srun_was_given("--cpu-bind", "--cpu-b") &&
         !srun_was_given("--cpu_bind", "--cpu_b"))
         cpu_binding_check(&findings);
-    findings_print(stderr, &findings, (struct render_style){.evidence = policy.verbose});
-    AUTO_FREE char *way_past = policy_way_past(&policy, &findings);
-    fputs(way_past, stderr);
-    if (policy_refuses(&policy, &findings))
+    step.outlet.report.refused = policy_refuses(&policy, &findings);
+    running_step_deliver(&step, &findings);
+    if (step.outlet.report.refused)
         _exit(EXIT_REFUSED);
-    gather_record(gather, &findings);
 }
 
-void submit_prepare(const char *config_path)
+static struct config settle_policy(const char *config_path)
 {
+    struct config config;
+    inherited_changes_undo();
     settle_words();
-    CLEANUP(config_clear) struct config config;
     /* The nodes report a bad file, where it takes effect. */
     free(config_load(&config, config_path));
-    free(launch_policy(&launch, &config, &policy));
-    if (!launch.words && policy.off) {
+    free(launch_policy(&settings, &config, &policy));
+    return config;
+}
+
+static void pass_on_settings(void)
+{
+    AUTO_FREE char *encoded = launch_settings_write(&settings);
+    if (settings.words || !policy.off)
+        setenv(LAUNCH_VARIABLE, encoded, 1);
+    else
         unsetenv(LAUNCH_VARIABLE);
-        return;
-    }
-    if (spank_context() == S_CTX_LOCAL && !policy.off && !gather) {
-        launch.may_change = srun_option_changing_program();
-        launch.from_outside = !getenv("SLURMD_NODENAME");
-        gather = gather_listen(&launch, &policy, config.slurm_bin);
+}
+
+void submit_job(const char *config_path)
+{
+    CLEANUP(config_clear) struct config config = settle_policy(config_path);
+    pass_on_settings();
+}
+
+void submit_step(const char *config_path)
+{
+    CLEANUP(config_clear) struct config config = settle_policy(config_path);
+    if (!policy.off && !collector) {
+        settings.may_change = srun_option_changing_program();
+        settings.from_outside = !getenv("SLURMD_NODENAME");
+        running_step_init(&step, &policy, config.slurm_bin);
+        collector = collector_listen(&settings, &step);
         check_binding();
-        if (!launch.port && (policy.hang_seconds || launch.report_file))
+        if (!settings.port && (policy.hang_seconds || settings.report_file))
             slurm_error("mpi-diag: the nodes cannot report to this srun, so hang= and "
                         "--mpi-diag-report have no effect");
     }
-    AUTO_FREE char *encoded = launch_encode(&launch);
-    setenv(LAUNCH_VARIABLE, encoded, 1);
+    pass_on_settings();
 }
 
 void submit_launching(spank_t spank)
 {
     uint32_t job = 0;
-    uint32_t step = 0;
+    uint32_t id = 0;
     uint32_t nodes = 0;
     spank_get_item(spank, S_JOB_ID, &job);
-    spank_get_item(spank, S_JOB_STEPID, &step);
+    spank_get_item(spank, S_JOB_STEPID, &id);
     spank_get_item(spank, S_JOB_NNODES, &nodes);
-    if (gather)
-        gather_start(gather, job, step, (int)nodes);
+    if (!collector)
+        return;
+    running_step_start(&step, job, id, (int)nodes);
+    collector_start(collector);
 }
 
 void submit_finish(void)
 {
-    struct gather *finishing = gather;
-    gather = NULL;
-    if (finishing && gather_finish(finishing)) {
+    if (!collector)
+        return;
+    collector_finish(collector);
+    collector = NULL;
+    running_step_conclude(&step, settings.report_file, settings.words != NULL);
+    bool refused = step.outlet.report.refused;
+    running_step_clear(&step);
+    if (refused) {
         /* Slurm would report the signal that ended the other nodes' tasks. */
         fflush(NULL);
         _exit(EXIT_REFUSED);

@@ -1,30 +1,22 @@
 #include "spank/stepd/exits.h"
 
 #include "lib/delivery/outlet.h"
+#include "lib/messages/wire.h"
+#include "lib/slurm/step_id.h"
 #include "lib/util/deadline.h"
-#include "lib/util/files.h"
 #include "lib/util/memory_cgroup.h"
 #include "lib/util/process.h"
+#include "lib/verdict/deaths.h"
 
 #include <signal.h>
+#include <string.h>
 #include <sys/wait.h>
 
 enum { SAMPLE_WAIT_MS = 300, POLL_MS = 10, SHELL_SIGNAL_BASE = 128 };
 enum { SIGNALLING_MS = 250, SIGNALLING_POLL_NS = 100000 };
 
-/* The node's first failure, and its first crash if that came later. */
-static struct death {
-    int rank, signal, status;
-    bool happened, dumped_core;
-} first, first_crash;
-static bool together, outlived;
-
-void exits_prepare(struct step *step)
-{
-    AUTO_FREE char *membership = file_value("/proc/self/cgroup");
-    AUTO_FREE char *folder = memory_cgroup_of("/sys/fs/cgroup", membership);
-    handoff_note_cgroup(step->handoff, folder);
-}
+/* What is known so far. */
+static struct task_ends ends;
 
 static bool is_crash(int number)
 {
@@ -33,64 +25,42 @@ static bool is_crash(int number)
            number == SIGTRAP;
 }
 
-static void put_death(json_object *message, const char *key, struct death death)
+static struct memory_kill memory_kill_of(const struct step *step)
 {
-    if (!death.happened)
-        return;
-    json_object *item = put_object(message, key);
-    put_number(item, "rank", death.rank);
-    put_number(item, "signal", death.signal);
-    put_number(item, "status", death.status);
-    put_flag(item, "dumped_core", death.dumped_core);
-}
-
-static void put_memory(json_object *message, const struct step *step)
-{
-    const char *folder = handoff_cgroup(step->handoff);
-    struct memory_record record = *folder ? memory_cgroup_read(folder) : (struct memory_record){0};
-    if (!record.kills)
-        return;
-    json_object *memory = put_object(message, "memory");
-    put_number(memory, "limit", record.limit);
-    put_number(memory, "peak", record.peak);
-    put_flag(memory, "kills_all", record.kills_all);
+    AUTO_FREE char *folder = memory_cgroup_of("/sys/fs/cgroup", step->shared->cgroups);
+    struct memory_record record = folder ? memory_cgroup_read(folder) : (struct memory_record){0};
+    return (struct memory_kill){record.kills > 0, record.limit, record.peak, record.kills_all};
 }
 
 /* The daemon is asked to look once more, as a flap may be newer than its last sample. */
-static void put_fabric_events(json_object *message, const struct step *step)
+static void add_fabric_events(struct step *step)
 {
-    int64_t asked = now_ms();
-    for (bool refresh = true; step->has_ports && !handoff_daemon_failed(step->handoff);
+    int64_t deadline = deadline_in(SAMPLE_WAIT_MS);
+    for (bool refresh = true; step->has_ports && !step->daemon_failed;
          refresh = false, sleep_ms(POLL_MS)) {
-        AUTO_JSON json_object *request = message_new("health");
-        put_flag(request, "refresh", refresh);
-        AUTO_JSON json_object *reply = daemon_call(request, NULL, NULL);
-        json_object *health = field(reply, "health");
-        if (!reply)
-            handoff_note_daemon_failed(step->handoff);
-        if (!field_flag(health, "sampling") || deadline_passed(asked + SAMPLE_WAIT_MS)) {
-            json_object *events = put_array(message, "events");
-            EACH_JSON (event, field(health, "events"))
-                if (field_number(event, "time", 0) >= step->began)
-                    json_object_array_add(events, json_object_get(event));
-            return;
-        }
+        AUTO_JSON json_object *json =
+            daemon_call(health_request_write(&(struct health_request){refresh}), NULL, NULL);
+        READ_MESSAGE(health_reply, reply, json);
+        step->daemon_failed = !json;
+        if (reply.health.sampling && !deadline_passed(deadline))
+            continue;
+        EACH_IN (event, &reply.health.events)
+            if (event->time >= step->began)
+                *APPEND(&ends.events) = (struct fabric_event){event->time, text_copy(event->id),
+                                                              text_copy(event->text)};
+        return;
     }
 }
 
-static void put_all_exited(json_object *message, const struct step *step, spank_t spank)
+static void add_all_exited(const struct step *step, spank_t spank)
 {
     AUTO_RANGES struct ranges ranks = {0};
-    for (uint32_t task = 0, rank = 0; task < (uint32_t)step->facts.local_tasks; task++)
+    AUTO_FREE char *world = step_id_text(step->orders.step);
+    for (uint32_t task = 0, rank = 0; task < (uint32_t)step->orders.facts.local_tasks; task++)
         if (spank_get_item(spank, S_JOB_LOCAL_TO_GLOBAL_ID, task, &rank) == ESPANK_SUCCESS)
             ranges_add(&ranks, rank, rank);
-    AUTO_FREE char *list = ranges_format(&ranks);
-    AUTO_FREE char *world = text_format("%u", step->id);
-    json_object *group = push_object(put_array(message, "groups"));
-    put_text(group, "ranks", list);
-    put_text(put_object(group, "place"), "world", world);
-    put_flag(field(group, "place"), "exited", true);
-    put_flag(message, "done", true);
+    groups_add(&ends.watch.groups, &(struct place){.world = world, .exited = true}, &ranks, NULL);
+    ends.watch.done = true;
 }
 
 /*
@@ -100,7 +70,7 @@ static void put_all_exited(json_object *message, const struct step *step, spank_
 static bool some_task_lives(const struct step *step, spank_t spank)
 {
     int64_t deadline = deadline_in(SIGNALLING_MS);
-    while (!other_threads_sleep(step->stepd) && !deadline_passed(deadline))
+    while (!other_threads_sleep(step->orders.owner) && !deadline_passed(deadline))
         nanosleep(&(struct timespec){0, SIGNALLING_POLL_NS}, NULL);
     AUTO_PIDS struct pids all = processes_all();
     EACH_IN (pid, &all) {
@@ -119,45 +89,61 @@ static bool record_exit(const struct step *step, spank_t spank)
     uint32_t rank = 0;
     spank_get_item(spank, S_TASK_EXIT_STATUS, &status);
     spank_get_item(spank, S_TASK_GLOBAL_ID, &rank);
-    struct death death = {(int)rank, WIFSIGNALED(status) ? WTERMSIG(status) : 0,
-                          WIFEXITED(status) ? WEXITSTATUS(status) : 0, true,
-                          WIFSIGNALED(status) && WCOREDUMP(status)};
+    struct death death = {.present = true,
+                          .rank = (int)rank,
+                          .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+                          .status = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
+                          .dumped_core = WIFSIGNALED(status) && WCOREDUMP(status)};
     if (is_crash(death.status - SHELL_SIGNAL_BASE) || death.status == SHELL_SIGNAL_BASE + SIGKILL)
         death.signal = death.status - SHELL_SIGNAL_BASE;
-    bool news = status && !first.happened;
-    if (news) {
-        first = death;
-        bool may_be_slurm = death.signal == SIGKILL && step->tasks_exited < step->facts.local_tasks;
-        outlived = may_be_slurm && some_task_lives(step, spank);
-        together = may_be_slurm && !outlived;
+    bool is_first = status && !ends.first.present;
+    if (is_first) {
+        ends.first = death;
+        bool may_be_slurm = death.signal == SIGKILL && ends.tasks_remain;
+        ends.outlived = may_be_slurm && some_task_lives(step, spank);
+        ends.together = may_be_slurm && !ends.outlived;
     }
-    if (is_crash(death.signal) && !first_crash.happened && !step->facts.is_batch) {
-        first_crash = death;
-        news = true;
-    }
-    return news;
+    bool is_first_crash = is_crash(death.signal) && !ends.crash.present && !ends.is_batch;
+    if (is_first_crash)
+        ends.crash = death;
+    return is_first || is_first_crash;
+}
+
+static void print_through_slurm(const char *text)
+{
+    AUTO_FREE char *copy = text_copy(text);
+    for (char *rest = copy, *line = NULL; (line = strsep(&rest, "\n")) && *line;)
+        slurm_spank_log("%s", line);
+}
+
+/* Without an srun, as in a batch step, only this node's tasks can be judged. */
+static void judge_here(const struct step *step)
+{
+    CLEANUP(outlet_clear)
+    struct outlet outlet = {.print = print_through_slurm, .report.policy = &step->orders.policy};
+    CLEANUP(deaths_clear) struct deaths deaths = {0};
+    AUTO_FINDINGS struct findings findings = {0};
+    deaths_note(&deaths, &ends);
+    deaths_judge(&deaths, &findings);
+    outlet_deliver(&outlet, &findings);
 }
 
 void exits_note(struct step *step, spank_t spank, bool is_last)
 {
-    if (!record_exit(step, spank) && !is_last)
+    const struct agent_orders *orders = &step->orders;
+    ends.watch.node = orders->node;
+    ends.is_batch = orders->facts.is_batch;
+    ends.launches = ends.is_batch || step->shared->decision.launches;
+    ends.tasks_remain = !is_last;
+    if (step->shared->decision.refused || (!record_exit(step, spank) && !is_last))
         return;
-    AUTO_JSON json_object *message = message_new("ended");
-    if (handoff_refused(step->handoff))
+    ends.memory = memory_kill_of(step);
+    if (!ends.first.present && !ends.memory.present && !orders->policy.hang_seconds)
         return;
-    put_memory(message, step);
-    if (!first.happened && !field(message, "memory") && !step->policy.hang_seconds)
-        return;
-    put_flag(message, "is_batch", step->facts.is_batch);
-    put_flag(message, "launches", step->facts.is_batch || handoff_launches(step->handoff));
-    put_flag(message, "outlived", outlived);
-    put_flag(message, "together", together);
-    put_flag(message, "tasks_remain", !is_last);
-    put_death(message, "first", first);
-    put_death(message, "crash", first_crash);
-    if (is_last && first.happened)
-        put_fabric_events(message, step);
-    if (is_last && step->policy.hang_seconds)
-        put_all_exited(message, step, spank);
-    tell_ending(step, message, is_last);
+    if (is_last && ends.first.present)
+        add_fabric_events(step);
+    if (is_last && orders->policy.hang_seconds)
+        add_all_exited(step, spank);
+    if (!srun_send(&orders->srun, task_ends_write(&ends), SRUN_WAIT_MS) && is_last)
+        judge_here(step);
 }

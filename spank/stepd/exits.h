@@ -1,8 +1,9 @@
-/* Root's account, to srun, of how a node's tasks ended. A step that succeeds sends none. */
+/* Tells srun how this node's tasks ended. A step that succeeds sends nothing, unless it is watched.
+ */
 #pragma once
 
-#include "spank/stepd/step.h"
+#include "spank/stepd/state.h"
 
-/* In the first task: notes where its memory is counted, while it can still be seen. */
-void exits_prepare(struct step *step);
+#include <slurm/spank.h>
+
 void exits_note(struct step *step, spank_t spank, bool is_last);

@@ -29,7 +29,7 @@ const char *hostid_flaw(const struct hostid_facts *facts)
 struct hostid_choice hostid_decide(struct plan *plan, const struct hostid_facts *facts,
                                    bool several_nodes)
 {
-    struct hostid_choice choice = {facts->id, facts->id, .comparable = facts->known};
+    struct hostid_choice choice = {facts->id, .comparable = facts->known};
     const char *flaw = facts->known ? hostid_flaw(facts) : NULL;
     bool fixes = policy_fixes(plan->policy, ID_DUPLICATE_HOSTID);
     if (!facts->known && !plan->policy->always_hostid)
@@ -67,15 +67,4 @@ struct hostid_choice hostid_decide(struct plan *plan, const struct hostid_facts 
                                      "%s; the tasks get an id of their node's own", flaw),
                          "gethostid() returns %s", own);
     return choice;
-}
-
-void hostid_withdraw(struct plan *plan, struct hostid_choice *choice, const char *failure)
-{
-    for (size_t i = array_length(plan->changes); i-- > 0;)
-        if (text_equal(field_text(json_object_array_get_idx(plan->changes, i), "kind"),
-                       CHANGE_HOSTID))
-            json_object_array_del_idx(plan->changes, i, 1);
-    choice->id = choice->own_id;
-    finding_add(&plan->findings, ID_REMEDY_FAILED, SEVERITY_WARNING,
-                "the tasks keep the node's own host id after all: %s", failure);
 }

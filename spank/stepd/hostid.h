@@ -1,9 +1,8 @@
-/* Whether a node's host id is sound, and which id its tasks get in its place. */
+/* Whether a node's host id is flawed, and so likely to equal others', and which id its tasks get in
+ * its place. */
 #pragma once
 
 #include "lib/policy/plan.h"
-
-#include <sys/types.h>
 
 struct hostid_facts {
     bool known;        /* false if the name service did not answer in time */
@@ -14,16 +13,12 @@ struct hostid_facts {
 };
 
 struct hostid_choice {
-    uint32_t id, own_id; /* what the tasks will see, and the node's own */
+    uint32_t id; /* what the tasks will see */
     bool replace;
     bool comparable; /* srun should look for other nodes with this id */
 };
 
-/* Looks for the address only if a new id is `wanted` or the node's is unsound. */
-struct hostid_facts hostid_facts_read(uid_t uid, gid_t gid, bool wanted);
-/* Why the id is unsound, or NULL. */
+/* Why the id is flawed, or NULL. */
 const char *hostid_flaw(const struct hostid_facts *facts);
 struct hostid_choice hostid_decide(struct plan *plan, const struct hostid_facts *facts,
                                    bool several_nodes);
-/* Takes the new id out of the plan, as it could not be given. */
-void hostid_withdraw(struct plan *plan, struct hostid_choice *choice, const char *failure);

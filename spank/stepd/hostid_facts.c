@@ -1,5 +1,4 @@
-/* Reads the node's host id as the user will, in a child, since the name service may hang. */
-#include "spank/stepd/hostid.h"
+#include "spank/stepd/hostid_facts.h"
 
 #include "lib/util/child.h"
 #include "lib/util/deadline.h"
@@ -10,13 +9,14 @@
 #include <grp.h>
 #include <netdb.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PROBE_LIMIT_MS = 500 };
+enum { READ_LIMIT_MS = 500 };
 
-struct probe {
+struct reader {
     uid_t uid;
     gid_t gid;
     bool wanted;
@@ -38,37 +38,49 @@ static uint32_t address_facing_controller(void)
     return own.sin_addr.s_addr;
 }
 
-static int probe_as_user(void *argument)
+/* In plain digits, as the child of a process with threads must stay clear of JSON's locks. */
+static void print_facts(const struct hostid_facts *facts)
 {
-    const struct probe *probe = argument;
-    if (setgroups(0, NULL) < 0 || setgid(probe->gid) < 0 || setuid(probe->uid) < 0)
+    dprintf(STDOUT_FILENO, "\n%u %lld %u %d", facts->id, (long long)facts->file_size,
+            facts->address, facts->needs_etc);
+}
+
+static struct hostid_facts parse_facts(const char *line)
+{
+    if (!line)
+        return (struct hostid_facts){.file_size = -1};
+    char *at = (char *)line;
+    struct hostid_facts facts = {.known = true};
+    facts.id = (uint32_t)strtoul(at, &at, 10);
+    facts.file_size = strtoll(at, &at, 10);
+    facts.address = (uint32_t)strtoul(at, &at, 10);
+    facts.needs_etc = strtol(at, &at, 10) != 0;
+    return facts;
+}
+
+static int read_as_user(void *argument)
+{
+    const struct reader *reader = argument;
+    if (setgroups(0, NULL) < 0 || setgid(reader->gid) < 0 || setuid(reader->uid) < 0)
         return 1;
     struct stat file;
     bool readable = access("/etc/hostid", R_OK) == 0 && stat("/etc/hostid", &file) == 0;
     struct hostid_facts facts = {.id = (uint32_t)gethostid(),
-                                 .file_size = readable ? file.st_size : -1};
-    AUTO_JSON json_object *answer = json_object_new_object();
-    put_number(answer, "id", facts.id);
-    put_number(answer, "file_size", facts.file_size);
-    put_flag(answer, "needs_etc", !hostid_file_exists() && access("/etc", W_OK) == 0);
+                                 .file_size = readable ? file.st_size : -1,
+                                 .needs_etc = !hostid_file_exists() && access("/etc", W_OK) == 0};
     /* Said twice, so that the id is known even if the lookup is cut short. */
-    dprintf(STDOUT_FILENO, "\n%s", object_line(answer));
-    if (probe->wanted || hostid_flaw(&facts))
-        put_number(answer, "address", address_facing_controller());
-    dprintf(STDOUT_FILENO, "\n%s", object_line(answer));
+    print_facts(&facts);
+    if (reader->wanted || hostid_flaw(&facts))
+        facts.address = address_facing_controller();
+    print_facts(&facts);
     return 0;
 }
 
 struct hostid_facts hostid_facts_read(uid_t uid, gid_t gid, bool wanted)
 {
-    struct child_work work = {.function = probe_as_user,
-                              .argument = &(struct probe){uid, gid, wanted}};
+    struct child_work work = {.function = read_as_user,
+                              .argument = &(struct reader){uid, gid, wanted}};
     AUTO_FREE char *output = NULL;
-    child_run(&work, deadline_in(PROBE_LIMIT_MS), &output);
-    AUTO_JSON json_object *answer = object_parse(output ? strrchr(output, '\n') : NULL);
-    return (struct hostid_facts){.known = answer != NULL,
-                                 .id = (uint32_t)field_number(answer, "id", 0),
-                                 .file_size = field_number(answer, "file_size", -1),
-                                 .needs_etc = field_flag(answer, "needs_etc"),
-                                 .address = (uint32_t)field_number(answer, "address", 0)};
+    child_run(&work, deadline_in(READ_LIMIT_MS), &output);
+    return parse_facts(strrchr(output, '\n'));
 }

@@ -5,9 +5,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <mntent.h>
+#include <limits.h>
 #include <sched.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -21,6 +20,8 @@
 #define LAYER SCRATCH "/mpi-diag-hostid"
 #define MERGED SCRATCH "/etc"
 
+enum { MOUNTS_LIMIT = 16 << 20 };
+
 static bool write_id(uint32_t id)
 {
     if (mkdir(LAYER, 0755) < 0 || chmod(LAYER, 0755) < 0)
@@ -31,31 +32,30 @@ static bool write_id(uint32_t id)
 }
 
 /* An overlay is read-only, may go stale, and shows nothing that is mounted below it. */
-static bool needs_original(const char *path, const struct strings *mount_points)
+static bool needs_original(const char *path, const char *mounts)
 {
     struct stat status;
-    return lstat(path, &status) == 0 && !S_ISLNK(status.st_mode) &&
-           (!S_ISREG(status.st_mode) || status.st_uid != 0 ||
-            (status.st_mode & (S_IWGRP | S_IWOTH)) || strings_contain(mount_points, path));
+    if (lstat(path, &status) < 0 || S_ISLNK(status.st_mode))
+        return false;
+    if (!S_ISREG(status.st_mode) || status.st_uid != 0 || (status.st_mode & (S_IWGRP | S_IWOTH)))
+        return true;
+    for (const char *at = mounts; (at = strstr(at + 1, path));)
+        if (at[-1] == ' ' && at[strlen(path)] == ' ')
+            return true;
+    return false;
 }
 
-/* Only root's own files at the top of /etc are left to the overlay. */
+/* Only root's own files at the top of /etc are left to the overlay. No stdio, as after any fork. */
 static bool carry_over_originals(void)
 {
-    AUTO_STRINGS struct strings mount_points = {0};
-    FILE *table = setmntent("/proc/self/mounts", "re");
-    if (!table)
-        return false;
-    for (const struct mntent *entry = NULL; (entry = getmntent(table));)
-        if (text_starts(entry->mnt_dir, "/etc/"))
-            strings_add(&mount_points, entry->mnt_dir);
-    endmntent(table);
-    DIR *listing = opendir("/etc");
+    AUTO_FREE char *mounts = file_read("/proc/self/mounts", MOUNTS_LIMIT);
+    DIR *listing = text_empty(mounts) ? NULL : opendir("/etc");
     bool carried = listing != NULL;
     for (const struct dirent *entry = NULL; carried && (entry = readdir(listing));) {
-        AUTO_FREE char *target = text_format(MERGED "/%s", entry->d_name);
+        char target[sizeof MERGED + 1 + NAME_MAX];
+        stpcpy(stpcpy(target, MERGED "/"), entry->d_name);
         const char *path = target + strlen(SCRATCH);
-        if (!list_has(".,..,hostid", entry->d_name) && needs_original(path, &mount_points))
+        if (!list_has(".,..,hostid", entry->d_name) && needs_original(path, mounts))
             carried = mount(path, target, NULL, MS_BIND | MS_REC, NULL) == 0 || errno == ENOENT;
     }
     if (listing)
@@ -80,13 +80,13 @@ static bool show_id(uint32_t id)
            carry_over_originals() && mount(MERGED, "/etc", NULL, MS_MOVE, NULL) == 0;
 }
 
-char *hostid_mount(uint32_t id)
+int hostid_mount(uint32_t id)
 {
     /* As slaves, the task's mounts still follow the node's, which automounters need. */
     if (unshare(CLONE_NEWNS) < 0 || mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) < 0 ||
         mount("mpi-diag", SCRATCH, "tmpfs", MS_NOSUID | MS_NODEV, "mode=755") < 0)
-        return text_format("cannot make a mount namespace: %m");
-    char *failure = show_id(id) ? NULL : text_format("cannot mount /etc/hostid: %m");
+        return errno;
+    int error = show_id(id) ? 0 : errno;
     umount2(SCRATCH, MNT_DETACH);
-    return failure;
+    return error;
 }

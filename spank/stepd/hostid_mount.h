@@ -5,5 +5,5 @@
 #include <stdint.h>
 
 bool hostid_file_exists(void);
-/* As root, in the task. Returns NULL, or what failed; /etc is then as it was. */
-char *hostid_mount(uint32_t id);
+/* In a task that is still root. Returns 0, or an errno; /etc is then as it was. */
+int hostid_mount(uint32_t id);

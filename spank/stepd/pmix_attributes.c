@@ -8,7 +8,6 @@
 #include <dlfcn.h>
 #include <pmix.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* Slurm's own copy of the library; linking another would start a second, empty one. */
@@ -30,8 +29,6 @@ static bool find_server(struct pmix_server *server)
     return server->initialized && server->resolve_peers && server->store && server->initialized();
 }
 
-enum { STORE_LIMIT_MS = 1000, ORDER_LIMIT_MS = 60000 };
-
 static const char *const keys[] = {"PMI_hwloc_xmlfile", "PMI_mpi_memory_alloc_kinds"};
 
 static struct {
@@ -42,9 +39,7 @@ static struct {
     atomic_bool is_published, is_over;
     bool has_thread;
     pthread_t thread;
-    struct {
-        sem_t asked, done;
-    } * shared;
+    struct shared_page *shared;
 } attributes;
 
 static bool store_for(pmix_rank_t rank)
@@ -76,9 +71,7 @@ static const char *store_for_job(void)
 
 static bool is_asked(void)
 {
-    while (!attributes.is_over && !semaphore_wait(&attributes.shared->asked, ORDER_LIMIT_MS))
-        continue;
-    return !attributes.is_over;
+    return semaphore_wait(&attributes.shared->keys_wanted, NO_LIMIT) && !attributes.is_over;
 }
 
 /* PMIx's calls have no deadline, so only this thread makes them, and the others wait with one. */
@@ -87,26 +80,22 @@ static void *store_when_asked(void *unused)
     if (!is_asked())
         return NULL;
     attributes.problem = store_for_job();
-    sem_post(&attributes.shared->done);
+    sem_post(&attributes.shared->keys_stored);
     if (is_asked() && attributes.is_published && store_for(attributes.local_rank.rank))
-        sem_post(&attributes.shared->done);
+        sem_post(&attributes.shared->keys_stored);
     return NULL;
 }
 
 static bool have_thread_store(void)
 {
-    sem_post(&attributes.shared->asked);
-    return semaphore_wait(&attributes.shared->done, STORE_LIMIT_MS);
+    sem_post(&attributes.shared->keys_wanted);
+    return semaphore_wait(&attributes.shared->keys_stored, PMIX_LIMIT_MS);
 }
 
-void pmix_attributes_prepare(void)
+void pmix_attributes_prepare(struct shared_page *shared)
 {
-    attributes.shared = mmap(NULL, sizeof *attributes.shared, PROT_READ | PROT_WRITE,
-                             MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    attributes.has_thread = attributes.shared != MAP_FAILED &&
-                            sem_init(&attributes.shared->asked, 1, 0) == 0 &&
-                            sem_init(&attributes.shared->done, 1, 0) == 0 &&
-                            quiet_thread_start(&attributes.thread, store_when_asked, NULL);
+    attributes.shared = shared;
+    attributes.has_thread = quiet_thread_start(&attributes.thread, store_when_asked, NULL);
 }
 
 void pmix_attributes_finish(void)
@@ -115,9 +104,8 @@ void pmix_attributes_finish(void)
         return;
     attributes.is_over = true;
     attributes.has_thread = false;
-    sem_post(&attributes.shared->asked);
-    struct timespec limit = wall_clock_in(STORE_LIMIT_MS);
-    pthread_timedjoin_np(attributes.thread, NULL, &limit);
+    sem_post(&attributes.shared->keys_wanted);
+    quiet_thread_join(attributes.thread, PMIX_LIMIT_MS);
 }
 
 static const char *publish(const char *node, const char *memory_kinds)
@@ -132,32 +120,14 @@ static const char *publish(const char *node, const char *memory_kinds)
     return attributes.problem;
 }
 
-static void report_failure(struct plan *plan, const char *problem)
-{
-    finding_remedy(finding_add(&plan->findings, ID_REMEDY_FAILED, SEVERITY_WARNING,
-                               "MPICH's job attributes were not published: %s", problem),
-                   "MPICH 4.2.0 and 4.2.1 may hang in MPI_Init; other MPIs are not affected");
-}
-
-void pmix_attributes_publish(struct plan *plan, const char *node, const char *memory_kinds)
+bool pmix_attributes_publish(struct plan *plan, const char *node, const char *memory_kinds)
 {
     const char *problem = publish(node, memory_kinds);
     if (problem)
-        report_failure(plan, problem);
+        finding_remedy(finding_add(&plan->findings, ID_REMEDY_FAILED, SEVERITY_WARNING,
+                                   "MPICH's job attributes were not published: %s", problem),
+                       "MPICH 4.2.0 and 4.2.1 may hang in MPI_Init; other MPIs are not affected");
     for (size_t i = 0; i < COUNT_OF(keys) && !problem; i++)
         plan_record(plan, ID_PMI_KEY_HANG, CHANGE_ATTRIBUTE, keys[i], attributes.values[i], NULL);
-}
-
-void pmix_attributes_make_visible(struct plan *plan, const char *chosen_store)
-{
-    if (!attributes.is_published)
-        return;
-    chosen_store = chosen_store ? chosen_store : plan_get(plan, "PMIX_MCA_gds");
-    if ((!chosen_store || text_equal(chosen_store, "hash")) && !have_thread_store())
-        report_failure(plan, "the PMIx server did not store them in time");
-    if (!chosen_store)
-        plan_set(plan, ID_PMI_KEY_HANG, "PMIX_MCA_gds", "hash");
-    /* The file describes the whole node; this has hwloc apply the reader's own cgroup. */
-    if (!plan_get(plan, "HWLOC_THISSYSTEM_ALLOWED_RESOURCES"))
-        plan_set(plan, ID_PMI_KEY_HANG, "HWLOC_THISSYSTEM_ALLOWED_RESOURCES", "1");
+    return !problem;
 }

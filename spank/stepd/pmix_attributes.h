@@ -3,16 +3,15 @@
  *
  * A lookup that names no process finds only what is stored for a rank, and only with the hash
  * store. With PMIx 5's own store, that same entry crashes Open MPI 5. So it is made only once the
- * first task knows the store, by a thread that waits in slurmstepd.
+ * agent knows the store, by a thread that waits in slurmstepd.
  */
 #pragma once
 
 #include "lib/policy/plan.h"
+#include "spank/shared_page.h"
 
 /* In slurmstepd, before the tasks are forked and outside any hook that Slurm may run in a clone. */
-void pmix_attributes_prepare(void);
+void pmix_attributes_prepare(struct shared_page *shared);
 /* After Slurm has registered the step with its server, and before the tasks run. */
-void pmix_attributes_publish(struct plan *plan, const char *node, const char *memory_kinds);
-/* In the first task. `chosen_store` is the user's, or NULL. */
-void pmix_attributes_make_visible(struct plan *plan, const char *chosen_store);
+bool pmix_attributes_publish(struct plan *plan, const char *node, const char *memory_kinds);
 void pmix_attributes_finish(void);

@@ -1,6 +1,7 @@
 #include "spank/stepd/registration.h"
 
 #include "lib/health/sample.h"
+#include "lib/messages/to_daemon.h"
 #include "lib/messages/wire.h"
 #include "lib/report/ids.h"
 #include "lib/util/child.h"
@@ -11,12 +12,12 @@
 enum { PORTS_WAIT_MS = 200 };
 
 /* From the job's credential, unlike the figures in its environment, which the user can alter. */
-static int64_t job_cores(spank_t spank)
+static int job_cores(spank_t spank)
 {
     char *list = NULL;
     AUTO_RANGES struct ranges cores = {0};
     spank_get_item(spank, S_JOB_ALLOC_CORES, &list);
-    return ranges_parse(&cores, list) ? (int64_t)ranges_size(&cores) : 0;
+    return ranges_parse(&cores, list) ? (int)ranges_size(&cores) : 0;
 }
 
 static struct hfi_units units_without_daemon(struct config *config)
@@ -33,43 +34,40 @@ static struct hfi_units units_without_daemon(struct config *config)
 
 void registration_begin(struct step *step, spank_t spank)
 {
-    AUTO_JSON json_object *request = message_new("step-begin");
-    put_number(request, "job", step->job);
-    put_number(request, "step", step->id);
-    put_number(request, "uid", step->uid);
-    put_number(request, "job_cores", job_cores(spank));
-    put_number(request, "cpus", step->facts.local_cpus);
-    put_number(request, "tasks", step->facts.local_tasks);
-    put_text(request, "node", step->node);
-    put_text(request, "slurm_conf", getenv("SLURM_CONF"));
-    AUTO_JSON json_object *reply =
-        daemon_call(request, &step->plan.findings, "the step goes on without it");
-    step->units = reply ? field_hfi_units(reply) : units_without_daemon(&step->config);
-    step->ticket = field_count(reply, "ticket");
-    step->has_ports = field_flag(reply, "has_ports");
-    step->facts.ports_down = field_flag(reply, "ports_down");
-    if (policy_checks(&step->policy, ID_LINK_DOWN))
-        findings_read(&step->plan.findings, reply);
+    struct agent_orders *orders = &step->orders;
+    struct step_begin request = {.job = {orders->job, step->uid, orders->node, orders->slurm_conf},
+                                 .step = orders->step,
+                                 .job_cores = job_cores(spank),
+                                 .cpus = orders->facts.local_cpus,
+                                 .tasks = orders->facts.local_tasks};
+    AUTO_JSON json_object *json = daemon_call(step_begin_write(&request), &step->plan.findings,
+                                              "the step goes on without it");
+    READ_MESSAGE(step_reply, reply, json);
+    orders->units = json ? reply.units : units_without_daemon(&step->config);
+    orders->ticket = reply.ticket;
+    orders->facts.ports_down = reply.ports_down;
+    if (hfi_units_active(&orders->units))
+        orders->facts.exclude_btl = step->config.exclude_btl;
+    step->has_ports = reply.has_ports;
+    if (policy_checks(&orders->policy, ID_LINK_DOWN))
+        findings_take(&step->plan.findings, &reply.findings);
 }
 
-static void notify(struct step *step, const char *type)
+static void notify(struct step *step, json_object *request)
 {
-    if (!step->ticket || handoff_daemon_failed(step->handoff))
-        return;
-    AUTO_JSON json_object *request = message_new(type);
-    put_number(request, "ticket", step->ticket);
     AUTO_JSON json_object *reply = daemon_call(request, NULL, NULL);
-    if (!reply)
-        step->ticket = 0;
+    step->daemon_failed = !reply;
 }
 
 void registration_ending(struct step *step)
 {
-    notify(step, "step-ending");
+    if (step->orders.ticket && !step->daemon_failed)
+        notify(step, step_ending_write(&(struct step_ending){step->orders.ticket}));
 }
 
 void registration_end(struct step *step)
 {
-    notify(step, "step-end");
-    step->ticket = 0;
+    if (step->orders.ticket && !step->daemon_failed)
+        notify(step, step_end_write(&(struct step_end){step->orders.ticket}));
+    step->orders.ticket = 0;
 }

@@ -1,170 +1,136 @@
 #include "spank/stepd/step.h"
 
-#include "agent/launch.h"
-#include "agent/ptrace_access.h"
-#include "lib/delivery/outlet.h"
-#include "lib/policy/memory_kinds.h"
 #include "lib/report/ids.h"
-#include "lib/slurm/launchers.h"
-#include "lib/slurm/nodes.h"
+#include "lib/report/render.h"
 #include "lib/slurm/step_id.h"
 #include "spank/stepd/exits.h"
+#include "spank/stepd/facts.h"
+#include "spank/stepd/hostid_facts.h"
 #include "spank/stepd/hostid_mount.h"
 #include "spank/stepd/pmix_attributes.h"
 #include "spank/stepd/registration.h"
-#include "spank/task/environment.h"
 
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
+#include <sys/mman.h>
 
 static struct step step;
-static char *hostid_failure;
 
-static uint32_t item_number(spank_t spank, spank_item_t item)
+/* Their values arrive in the launch settings. Slurm only needs to know that they exist. */
+void step_register_options(spank_t spank)
 {
-    uint32_t number = 0;
-    spank_get_item(spank, item, &number);
-    return number;
+    static struct spank_option options[] = {{OPTION_WORDS, "", "", VALUE_OPTIONAL, 0, NULL},
+                                            {OPTION_MEMORY_KINDS, "", "", VALUE_NEEDED, 0, NULL},
+                                            {OPTION_REPORT, "", "", VALUE_NEEDED, 0, NULL}};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        spank_option_register(spank, &options[i]);
 }
 
-/* Jobs from slurmrestd, or from a host without the plugin, come with MPI_DIAG at most. */
-static void read_launch(spank_t spank)
+static struct shared_page *map_shared_page(void)
 {
-    const char *encoded = task_variable(spank, LAUNCH_VARIABLE);
-    launch_decode(&step.launch, encoded);
-    if (!encoded && !text_empty(task_variable(spank, "MPI_DIAG")))
-        step.launch.words = text_copy(task_variable(spank, "MPI_DIAG"));
-    spank_unsetenv(spank, LAUNCH_VARIABLE);
-    AUTO_FREE char *problem =
-        step.launch.memory_kinds ? memory_kinds_problem(step.launch.memory_kinds) : NULL;
-    if (!step.launch.memory_kinds || problem)
-        text_replace(&step.launch.memory_kinds, text_copy(step.config.memory_kinds));
+    struct shared_page *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        return NULL;
+    sem_t *semaphores[] = {&shared->mounted, &shared->keys_wanted, &shared->keys_stored,
+                           &shared->decided};
+    for (size_t i = 0; i < COUNT_OF(semaphores); i++)
+        sem_init(semaphores[i], 1, 0);
+    return shared;
 }
 
-static void read_facts(spank_t spank)
+/* A host id matters only between nodes. */
+static void check_hostid(bool spans_nodes)
 {
-    uint16_t cpus = 0;
-    spank_get_item(spank, S_JOB_NCPUS, &cpus);
-    spank_get_item(spank, S_JOB_UID, &step.uid);
-    spank_get_item(spank, S_JOB_GID, &step.gid);
-    step.job = item_number(spank, S_JOB_ID);
-    step.stepd = getpid();
-    step.began = time(NULL);
-    step.node = node_own_name();
-    /* slurmd overwrites this for srun's tasks only. In a batch step it would be the user's word. */
-    if (step.id != STEP_BATCH)
-        step.srun_address = text_copy(task_variable(spank, "SLURM_SRUN_COMM_HOST"));
-    bool is_batch = step.id == STEP_BATCH || step.id == STEP_INTERACTIVE;
-    const char *mpi_type = is_batch ? NULL : task_variable(spank, "SLURM_MPI_TYPE");
-    step.facts = (struct step_facts){
-        .is_batch = is_batch,
-        .nodes = (int)item_number(spank, S_JOB_NNODES),
-        .tasks = (int)item_number(spank, S_JOB_TOTAL_TASK_COUNT),
-        .local_tasks = is_batch ? 1 : (int)item_number(spank, S_JOB_LOCAL_TASK_COUNT),
-        .local_cpus = cpus,
-        .mpi_type = text_copy(mpi_type ? mpi_type : "none"),
-        .sysfs = text_copy(step.config.sysfs),
-    };
-    step.facts.job_nodes =
-        larger(text_to_count(task_variable(spank, "SLURM_JOB_NUM_NODES"), 0),
-               larger(text_to_count(task_variable(spank, "SLURM_HET_SIZE"), 0), step.facts.nodes));
-}
-
-/* Whether this step's ranks, or those that it will start, can have peers on other nodes. */
-static bool spans_nodes(spank_t spank)
-{
-    int count = 0;
-    char **argv = NULL;
-    spank_get_item(spank, S_JOB_ARGV, &count, &argv);
-    if (step.facts.is_batch || (count && is_launcher_name(path_base(argv[0]))))
-        return step.facts.job_nodes > 1;
-    return step.facts.nodes > 1 ||
-           text_to_count(task_variable(spank, "SLURM_STEP_NUM_NODES"), 0) > 1 ||
-           text_to_count(task_variable(spank, "SLURM_HET_SIZE"), 0) > 1;
+    const struct policy *policy = &step.orders.policy;
+    if (!policy_checks(policy, ID_DUPLICATE_HOSTID) || (!spans_nodes && !policy->always_hostid))
+        return;
+    struct hostid_facts facts = hostid_facts_read(step.uid, step.gid, policy->always_hostid);
+    struct hostid_choice choice = hostid_decide(&step.plan, &facts, spans_nodes);
+    step.hostid = choice.id;
+    step.shared->mounts_hostid = choice.replace;
+    step.orders.hostid = choice.comparable ? text_format("%08x", choice.id) : NULL;
+    step.orders.own_hostid = facts.known ? text_format("%08x", facts.id) : NULL;
 }
 
 static bool publishes_attributes(void)
 {
-    return step.active && text_starts(step.facts.mpi_type, "pmix") &&
-           policy_fixes(&step.policy, ID_PMI_KEY_HANG);
+    return step.shared && text_starts(step.orders.facts.mpi_type, "pmix") &&
+           policy_fixes(&step.orders.policy, ID_PMI_KEY_HANG);
 }
 
 void step_begin(spank_t spank, const char *config_path)
 {
-    step.id = item_number(spank, S_JOB_STEPID);
-    if (step.id == STEP_EXTERN)
+    spank_get_item(spank, S_JOB_STEPID, &step.orders.step);
+    if (step.orders.step == STEP_EXTERN)
         return;
     AUTO_FREE char *config_problem = config_load(&step.config, config_path);
     if (config_problem)
         slurm_info("mpi-diag: %s; the defaults apply", config_problem);
-    read_launch(spank);
-    free(launch_policy(&step.launch, &step.config, &step.policy));
-    if (step.policy.off || !(step.handoff = handoff_create()))
+    step.settings = facts_take_settings(spank);
+    free(launch_policy(&step.settings, &step.config, &step.orders.policy));
+    if (step.orders.policy.off || !(step.shared = map_shared_page()))
         return;
 
-    step.active = true;
-    step.plan = plan_create(&step.policy, json_object_new_object());
+    step.plan = plan_create(&step.orders.policy, (struct text_map){0});
     if (config_problem)
         finding_remedy(finding_add(&step.plan.findings, ID_BAD_CONFIGURATION, SEVERITY_WARNING,
                                    "%s", config_problem),
-                       "The defaults apply until an administrator fixes it");
-    read_facts(spank);
-    preflight_prepare();
+                       "The defaults apply until an administrator corrects it");
+    facts_read(&step, spank);
     registration_begin(&step, spank);
-    if (policy_checks(&step.policy, ID_DUPLICATE_HOSTID) &&
-        (spans_nodes(spank) || step.policy.always_hostid)) {
-        struct hostid_facts facts =
-            hostid_facts_read(step.uid, step.gid, step.policy.always_hostid);
-        step.hostid = hostid_decide(&step.plan, &facts, spans_nodes(spank));
-    }
+    check_hostid(facts_span_nodes(&step, spank));
     if (publishes_attributes())
-        pmix_attributes_prepare();
+        pmix_attributes_prepare(step.shared);
 }
 
-void step_before_tasks(spank_t spank)
+/* A task cannot format a finding, so its last resort is made ready here. */
+static char *line_for_no_decision(void)
 {
-    if (publishes_attributes())
-        pmix_attributes_publish(&step.plan, step.node, step.launch.memory_kinds);
+    AUTO_FINDINGS struct findings findings = {0};
+    finding_remedy(finding_add(&findings, ID_NOT_INSPECTED, SEVERITY_WARNING,
+                               "mpi-diag's agent failed or was too slow, so tasks start here "
+                               "without its checks and fixes"),
+                   "An administrator can run mpi-diag doctor there");
+    findings_place(&findings, step.orders.node);
+    return findings_render(&findings, (struct render_style){0});
 }
 
-void step_task_privileged(void)
+void step_before_tasks(void)
 {
-    if (step.active && step.hostid.replace)
-        hostid_failure = hostid_mount(step.hostid.id);
-}
-
-void step_task_starting(spank_t spank)
-{
-    task_environment_restore(spank);
-    if (!step.active)
+    if (!step.shared)
         return;
-    bool first = handoff_lead(step.handoff);
-    if (first) {
-        exits_prepare(&step);
-        if (hostid_failure)
-            hostid_withdraw(&step.plan, &step.hostid, hostid_failure);
-        AUTO_JSON json_object *decision = preflight_run(&step, spank);
-        handoff_publish(step.handoff, decision, step.facts.local_tasks);
-    } else if (hostid_failure) {
-        tell_trouble(&step, "a task keeps the node's own host id", hostid_failure);
+    if (publishes_attributes())
+        step.orders.facts.has_pmix_keys = pmix_attributes_publish(
+            &step.plan, step.orders.node,
+            step.settings.memory_kinds ? step.settings.memory_kinds : step.config.memory_kinds);
+    step.orders.findings = step.plan.findings;
+    step.orders.changes = step.plan.changes;
+    AUTO_JSON json_object *orders = agent_orders_write(&step.orders);
+    step.shared->agent_orders = text_copy(object_line(orders));
+    step.shared->no_decision = line_for_no_decision();
+    step.shared->tasks = step.orders.facts.local_tasks;
+    step.shared->is_watched = step.orders.policy.hang_seconds > 0;
+}
+
+void step_in_task_as_root(void)
+{
+    if (!step.shared || !step.shared->mounts_hostid)
+        return;
+    int error = hostid_mount(step.hostid);
+    if (error) {
+        step.shared->mount_error = error;
+        step.shared->failed_mounts++;
     }
-    AUTO_JSON json_object *decision = handoff_await(step.handoff, PREFLIGHT_LIMIT_MS);
-    if (!decision)
-        tell_trouble(&step, "a task starts without mpi-diag's changes", "they came too late");
-    /* This does not depend on a return code, and never drains the node. */
-    if (field_flag(decision, "refused"))
-        _exit(EXIT_REFUSED);
-    watcher_admit(&step);
-    task_environment_apply(spank, field(decision, "changes"));
+    sem_post(&step.shared->mounted);
 }
 
 void step_task_exited(spank_t spank)
 {
-    if (!step.active)
+    if (!step.shared)
         return;
     /* All is done now, as srun may learn of the last exit before SPANK's `exit` is called. */
-    bool is_last = ++step.tasks_exited >= step.facts.local_tasks;
+    bool is_last = ++step.tasks_exited >= step.orders.facts.local_tasks;
+    step.daemon_failed |= step.shared->decision.daemon_failed != 0;
     exits_note(&step, spank, is_last);
     if (is_last)
         registration_end(&step);
@@ -176,4 +142,9 @@ void step_end(void)
 {
     pmix_attributes_finish();
     registration_end(&step);
+}
+
+struct shared_page *step_shared_page(void)
+{
+    return step.shared && step.shared->no_decision ? step.shared : NULL;
 }

@@ -192,7 +192,7 @@ def time_watchdog() -> None:
     quiet = subprocess.DEVNULL
     with subprocess.Popen([*srun, "deadlock.openmpi", "busy"], stdout=quiet, stderr=quiet):
         time.sleep(60)
-        share = cpu_seconds_of(int(output_of(["pgrep", "stack-helper"]))) / 60 * 100
+        share = cpu_seconds_of(int(output_of(["pgrep", "-x", "agent"]))) / 60 * 100
         output_of(["scancel", "--user", "alice"])
     work = "The watchdog's own time under `hang=60`, on two ranks"
     row(work, f"{share:.2f}% of a core", "", None)

@@ -1,7 +1,7 @@
 /* The measurements that need the product's own functions. Each prints one number. */
 #include "lib/delivery/step_report.h"
 #include "lib/messages/wire.h"
-#include "lib/stacks/groups.h"
+#include "lib/stacks/table.h"
 #include "lib/util/deadline.h"
 #include "lib/util/paths.h"
 
@@ -32,8 +32,7 @@ static double load_topology(int served)
 static int call(const char *fields, const char *wanted)
 {
     AUTO_FREE char *text = text_format("{\"v\":1,\"ticket\":%d,%s}", getpid(), fields);
-    AUTO_JSON json_object *request = object_parse(text);
-    AUTO_JSON json_object *reply = daemon_call(request, NULL, NULL);
+    AUTO_JSON json_object *reply = daemon_call(object_parse(text), NULL, NULL);
     return field_count(reply, wanted);
 }
 
@@ -87,7 +86,8 @@ static double fold_reports(int nodes)
             "\"warning\",\"summary\":\"it is full\",\"evidence\":[\"%d files are free\"]}]}",
             node, nodes, node, node / 256, node % 256, node);
         AUTO_JSON json_object *message = object_parse(line);
-        step_report_add(&report, message);
+        READ_MESSAGE(node_report, from_node, message);
+        step_report_add(&report, &from_node);
     }
     step_report_compare(&report);
     free(step_report_show(&report, 80));
@@ -113,7 +113,8 @@ static double merge_stacks(int nodes)
                         "{\"function\":\"main\"}]}}]}",
                         node, first, node % 10, first + 1, first + RANKS_PER_NODE - 1);
         AUTO_JSON json_object *snapshot = object_parse(line);
-        groups_read(&groups, snapshot);
+        READ_MESSAGE(watch_report, report, snapshot);
+        groups_merge(&groups, &report.groups, report.node);
     }
     groups_finish(&groups);
     AUTO_STRINGS struct strings table = groups_table(&groups, 20, 3);

@@ -112,7 +112,7 @@ static void fuzz_sysfs(const char *text)
         put_text(port, "kind", "Omni-Path");
         health_judge(&(struct judgement){&config, history, values - samples.items, &findings},
                      sample);
-        put_ports(report, sample);
+        put(report, "ports", ports_report(sample));
     }
 }
 

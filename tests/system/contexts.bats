@@ -202,8 +202,12 @@ release_holder() {
             <<<"{\"v\":1,\"type\":$request,\"job\":$job,\"ticket\":$ticket,\"uid\":61002,\"need\":8}"
         holds '.type == "error"'
     done
-    run -0 on n1 as-user alice ask-daemon <<<"{\"v\":1,\"type\":\"grant\",\"ticket\":$ticket,\"need\":8}"
-    holds '.error == "this step has its grant already"'
+    # Its own user may ask again, for a later program, and the grants do not add up.
+    for request in 1 2 3; do
+        run -0 on n1 as-user alice ask-daemon \
+            <<<"{\"v\":1,\"type\":\"grant\",\"ticket\":$ticket,\"kind\":\"firm\",\"unit_mask\":1,\"need\":2,\"want\":8}"
+        holds '.type == "ok" and .contexts >= 2 and .contexts <= 5'
+    done
     status_holds n1 '.units[0].reserved == 5'
     release_holder
 }

@@ -52,6 +52,7 @@ unharmed() {
     unharmed srun dd if=/dev/urandom of=/dev/null bs=64M count=3 status=noxfer
 }
 
+# bats test_tags=slow
 @test "healthy: a large program close to its memory limit" {
     needs_cgroups
     build_large_program

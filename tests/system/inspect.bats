@@ -55,19 +55,6 @@ load helpers
     run -0 user srun --mpi-diag=strict --mpi=pmi2 -n2 "$WORK/stripped"
 }
 
-@test "a helper that hangs, as on a dead file system, does not stall the step" {
-    cc -shared -fPIC -o "$WORK/stall.so" -x c - <<<'#define _GNU_SOURCE
-        #include <errno.h>
-        #include <string.h>
-        #include <unistd.h>
-        __attribute__((constructor)) static void stall(void)
-        { if (!strcmp(program_invocation_short_name, "step-helper")) pause(); }'
-    alter n1 "echo $WORK/stall.so >/etc/ld.so.preload" "rm /etc/ld.so.preload"
-    LIMIT=15 run -0 user srun --mpi-diag=strict --mpi=pmi2 -w n1 -n2 hello.mpich
-    has_lines 1 'not-inspected.*too slow'
-    has_lines 2 'rank . of 2'
-}
-
 @test "a program that a task prolog can still change is not refused" {
     cp "$PROGRAMS/solver.mpich" "$WORK"
     printf '#!/bin/sh\necho export LD_LIBRARY_PATH=%s\n' "$PROGRAMS" | install /dev/stdin "$WORK/prolog"

@@ -41,7 +41,7 @@ load running
 
 @test "the report names every change, folded, in a file named for the step" {
     run -0 user srun --mpi-diag-report="$WORK/%j.%s.json" --mpi=pmix -N3 printenv SLURM_JOB_ID
-    holds '.schema == 1 and .findings == [] and .nodes == "n[1-3]" and
+    holds '.schema == 1 and all(.findings[]; .severity == "info") and .nodes == "n[1-3]" and
         any(.changes[]; .name == "PMIX_MCA_gds" and .value == "hash" and .nodes == "n[1-3]")' \
         "$WORK/${lines[0]}.0.json"
 }

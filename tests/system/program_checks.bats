@@ -73,7 +73,7 @@ place() {
 
 @test "a refusal says how to go on regardless, and that works" {
     run -78 user srun --mpi-diag --mpi=none -N2 hello.mpich
-    has_lines 1 'To run it regardless, use --mpi-diag=no-pmi-mismatch$'
+    has_lines 1 'to run it regardless: --mpi-diag=no-pmi-mismatch'
     run -0 user srun --mpi-diag=no-pmi-mismatch --mpi=none -N2 hello.mpich
 }
 

@@ -33,9 +33,10 @@ reports() {
         holds '[.findings[].id] == ["hang"] and .findings[0].ranks == "0"' "$REPORT"
         eventually no_jobs
     done
-    eventually none_runs stack-helper
+    eventually none_runs agent
 }
 
+# bats test_tags=slow
 @test "busy, computing and straggling ranks are no hang, on one node or on two" {
     local mpi layout mode
     for mpi in openmpi mpich; do
@@ -119,6 +120,7 @@ reports() {
     has_lines 1 'rank +0 .* not in MPI +compute'
 }
 
+# bats test_tags=slow
 @test "also if the program answers SIGTERM by ending well" {
     LIMIT=200 start 2 srun -t 5 --mpi-diag=hang=30 --mpi=pmix -N2 deadlock.openmpi graceful
     sleep 5

@@ -36,8 +36,8 @@ TEST(psm2_is_predicted_on_a_unit_of_36_contexts)
     };
     EACH_CASE(row, cases)
     {
-        AUTO_JSON json_object *environment = settings_of(row->settings);
-        struct psm2_settings settings = psm2_settings_read(environment);
+        AUTO_TEXT_MAP struct text_map environment = settings_of(row->settings);
+        struct psm2_settings settings = psm2_settings_read(&environment);
         struct psm2_outcome outcome =
             psm2_predict(&settings, 36, row->ranks, row->endpoints, row->knows_ranks);
         assert_int_equal(outcome.contexts, row->contexts);

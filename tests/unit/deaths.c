@@ -33,7 +33,8 @@ TEST(the_first_cause_is_named_and_never_a_consequence)
         AUTO_FINDINGS struct findings findings = {0};
         for (int node = 0; node < 2; node++) {
             AUTO_JSON json_object *account = json_of("{'node':'n%d',%s}", node, (*row)[node]);
-            deaths_note(&deaths, account);
+            READ_MESSAGE(task_ends, ends, account);
+            deaths_note(&deaths, &ends);
         }
         deaths_judge(&deaths, &findings);
         assert_int_equal(findings.count, (*row)[2] != NULL);

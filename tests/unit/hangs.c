@@ -1,6 +1,7 @@
 #include "lib/hangs/hang.h"
 #include "lib/hangs/step_progress.h"
 #include "lib/stacks/names.h"
+#include "lib/stacks/snapshot.h"
 #include "tests/unit/unit.h"
 
 TEST(only_ranks_that_all_wait_inside_mpi_are_hung)
@@ -28,7 +29,8 @@ TEST(only_ranks_that_all_wait_inside_mpi_are_hung)
             json_of("{'node':'n1','groups':[{'ranks':'0','place':{'world':'0',%s}},{'ranks':'1-3','"
                     "place':{'world':'0',%s}}]}",
                     (*row)[0], (*row)[1]);
-        groups_read(&groups, snapshot);
+        READ_MESSAGE(watch_report, report, snapshot);
+        groups_merge(&groups, &report.groups, report.node);
         groups_finish(&groups);
         hang_judge(&groups, 60, (*row)[2], &findings);
         assert_findings(&findings, (*row)[3]);
@@ -51,8 +53,28 @@ TEST(names_are_given_as_people_wrote_them)
 
 TEST(a_watchdogs_message_that_names_no_node_is_ignored)
 {
-    CLEANUP(vigil_clear) struct vigil vigil = {0};
-    AUTO_JSON json_object *message = object_parse("{\"groups\":[],\"still\":99}");
-    vigil_note(&vigil, message, 1, 0);
-    assert_int_equal(vigil.still_nodes, 0);
+    CLEANUP(progress_clear) struct step_progress progress = {0};
+    progress_note(&progress, &(struct watch_report){.still = 99}, 1, 0);
+    assert_int_equal(progress.still_nodes, 0);
+}
+
+TEST(ranks_that_no_node_has_are_gone_under_srun_and_unknown_under_mpirun)
+{
+    static const char *const cases[][3] = {{"0", "error hang", "1,4-5"},
+                                           {"mpirun", "warning possible-hang", "1,4-5"}};
+    EACH_CASE(row, cases)
+    {
+        CLEANUP(snapshots_clear) struct snapshots snapshots = {0};
+        AUTO_JSON json_object *json =
+            json_of("{'node':'n1','sizes':[{'world':'%s','ranks':6}],'groups':[{'ranks':'0,2-3',"
+                    "'place':{'world':'%s','call':'MPI_Barrier'}}]}",
+                    (*row)[0], (*row)[0]);
+        struct snapshot *snapshot = APPEND(&snapshots);
+        record_read(&SNAPSHOT_TYPE, snapshot, json);
+        AUTO_GROUPS struct stack_groups groups = snapshots_merge(&snapshots, true);
+        AUTO_FINDINGS struct findings findings = {0};
+        hang_judge(&groups, 60, NULL, &findings);
+        assert_findings(&findings, (*row)[1]);
+        assert_text(ranges_format(&groups.items[1].ranks), (*row)[2]);
+    }
 }

@@ -90,7 +90,7 @@ json_object *json_of(const char *format, ...)
     return object;
 }
 
-json_object *settings_of(const char *text)
+struct text_map settings_of(const char *text)
 {
     AUTO_STRINGS struct strings entries = strings_split(text, " ");
     *APPEND(&entries) = NULL;

@@ -77,9 +77,9 @@ TEST(words_decide_what_is_mended_and_what_refuses)
         CLEANUP(policy_clear) struct policy policy = {0};
         AUTO_FINDINGS struct findings findings = {0};
         assert_null(policy_parse(&policy, row->words));
-        assert_int_equal(policy_fixes(&policy, ID_SHM_FULL), row->fixes);
+        assert_int_equal(policy_fixes(&policy, "shm-full"), row->fixes);
         finding_add(&findings, ID_DAEMON_UNAVAILABLE, SEVERITY_WARNING, "never refuses");
-        finding_add(&findings, ID_SHM_FULL, SEVERITY_WARNING, "x");
+        finding_add(&findings, "shm-full", SEVERITY_WARNING, "x");
         assert_int_equal(policy_refuses(&policy, &findings), row->refuses_warning);
         findings.items[1].severity = SEVERITY_ERROR;
         assert_int_equal(policy_refuses(&policy, &findings), row->refuses_error);
@@ -121,16 +121,16 @@ TEST(mca_lists_change_as_little_as_possible)
 
 TEST(mca_settings_come_from_the_strongest_source)
 {
-    AUTO_JSON json_object *plain = settings_of("");
-    AUTO_JSON json_object *exported = settings_of("OMPI_MCA_osc=sm");
+    AUTO_TEXT_MAP struct text_map plain = settings_of("");
+    AUTO_TEXT_MAP struct text_map exported = settings_of("OMPI_MCA_osc=sm");
     scratch_file("openmpi-mca-params.conf", "# osc = a\r\nosc = b\r\n osc=^ucx # why\r\n");
-    AUTO_MCA struct mca_setting site = mca_lookup(scratch_folder(), plain, "osc");
+    AUTO_MCA struct mca_setting site = mca_lookup(scratch_folder(), &plain, "osc");
     assert_string_equal(site.value, "^ucx");
     assert_true(text_ends(site.place, ".conf:3"));
-    AUTO_MCA struct mca_setting user = mca_lookup(scratch_folder(), exported, "osc");
+    AUTO_MCA struct mca_setting user = mca_lookup(scratch_folder(), &exported, "osc");
     assert_string_equal(user.value, "sm");
     scratch_file("openmpi-mca-params-override.conf", "osc = rdma\n");
-    AUTO_MCA struct mca_setting forced = mca_lookup(scratch_folder(), exported, "osc");
+    AUTO_MCA struct mca_setting forced = mca_lookup(scratch_folder(), &exported, "osc");
     assert_string_equal(forced.value, "rdma");
 }
 

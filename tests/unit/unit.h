@@ -31,7 +31,7 @@ void assert_findings(const struct findings *findings, const char *expected);
 /* JSON written with ' for ". */
 json_object *json_of(const char *format, ...) PRINTF_LIKE(1);
 /* An environment, from NAME=VALUE separated by spaces. */
-json_object *settings_of(const char *text);
+struct text_map settings_of(const char *text);
 /* Writes a file below a folder that is emptied for each test, and returns its path. */
 const char *scratch_file(const char *name, const char *content);
 const char *scratch_folder(void);

@@ -1,4 +1,4 @@
-#include "lib/stacks/sockets.h"
+#include "lib/stacks/tcp_bytes.h"
 
 #include <linux/inet_diag.h>
 #include <linux/rtnetlink.h>
@@ -47,7 +47,7 @@ static bool dump(json_object *bytes, int family)
     return false;
 }
 
-json_object *sockets_bytes(void)
+json_object *tcp_bytes_by_socket(void)
 {
     AUTO_JSON json_object *bytes = json_object_new_object();
     if (!dump(bytes, AF_INET))

@@ -4,4 +4,4 @@
 #include "lib/util/fields.h"
 
 /* By inode number. NULL if the kernel does not tell. */
-json_object *sockets_bytes(void);
+json_object *tcp_bytes_by_socket(void);

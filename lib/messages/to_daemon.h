@@ -1,0 +1,110 @@
+/* The requests that mpi-diagd takes, and its replies. docs/formats.md says who may send each. */
+#pragma once
+
+#include "lib/hfi/claim.h"
+#include "lib/hfi/units.h"
+#include "lib/messages/message.h"
+#include "lib/report/finding.h"
+
+/* A job, and how the daemon can ask Slurm about its node. */
+struct job_on_node {
+    uint32_t job, uid;
+    char *node, *slurm_conf;
+};
+
+/* Both texts are NULL unless the site drains and a fault is confirmed. */
+struct drain_order {
+    char *fault, *slurm_bin;
+};
+
+struct job_begin {
+    struct job_on_node job;
+    int cpus;
+};
+DECLARE_MESSAGE(job_begin);
+
+struct job_end {
+    struct job_on_node job;
+};
+DECLARE_MESSAGE(job_end);
+
+struct job_reply {
+    struct hfi_units units;
+    struct drain_order drain;
+};
+DECLARE_MESSAGE(job_reply);
+
+struct step_begin {
+    struct job_on_node job;
+    uint32_t step;
+    int job_cores, cpus, tasks;
+};
+DECLARE_MESSAGE(step_begin);
+
+struct step_reply {
+    int ticket; /* the daemon's name for the step; 0 if it keeps no record of it */
+    struct hfi_units units;
+    struct findings findings;
+    bool has_ports, ports_down;
+};
+DECLARE_MESSAGE(step_reply);
+
+/* Its first task has ended, so its contexts may soon be free. */
+struct step_ending {
+    int ticket;
+};
+DECLARE_MESSAGE(step_ending);
+
+struct step_end {
+    int ticket;
+};
+DECLARE_MESSAGE(step_end);
+
+struct grant_request {
+    int ticket;
+    struct hfi_claim claim;
+};
+DECLARE_MESSAGE(grant_request);
+
+struct grant_reply {
+    struct hfi_grant grant;
+    struct hfi_units units; /* none while the daemon is still asking Slurm for the node's size */
+    bool retry;
+};
+DECLARE_MESSAGE(grant_reply);
+
+/* The reply in that case. */
+struct grant_later {
+    bool retry;
+};
+DECLARE_MESSAGE(grant_later);
+
+struct health_request {
+    bool refresh;
+};
+DECLARE_MESSAGE(health_request);
+
+struct fabric_event {
+    int64_t time; /* seconds since 1970 */
+    char *id, *text;
+};
+
+struct fabric_events {
+    struct fabric_event *items;
+    size_t count;
+};
+extern const struct type FABRIC_EVENTS_TYPE;
+
+struct health_summary {
+    char *verdict;
+    json_object *age, *ports; /* passed on to reports as they are; no age before the first sample */
+    bool settled, sampling;
+    struct fabric_events events;
+};
+
+struct health_reply {
+    struct findings findings;
+    struct health_summary health;
+    struct drain_order drain;
+};
+DECLARE_MESSAGE(health_reply);

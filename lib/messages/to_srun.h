@@ -1,0 +1,72 @@
+/* What a step's nodes tell its srun. Each message names its node. */
+#pragma once
+
+#include "lib/messages/to_daemon.h"
+#include "lib/policy/plan.h"
+#include "lib/stacks/groups.h"
+
+#define NODE_REPORT "report"
+#define TASK_ENDS "ended"
+#define WATCH_REPORT "watch"
+/* Hangs were the first findings to come after the launch, and the type keeps their name. */
+#define LATER_FINDINGS "hang"
+
+/* What srun compares between the nodes. */
+struct traits {
+    struct text_map builds;   /* a file, and what tells its builds apart */
+    struct strings addresses; /* ADDRESS INTERFACE */
+};
+extern const struct type TRAITS_TYPE;
+
+/* The decision on one launch. A node's first is sent before its tasks start. */
+struct node_report {
+    char *node;
+    struct findings findings;
+    struct changes changes;
+    bool refused;
+    bool launches;  /* the tasks are mpirun's daemons, and no ranks */
+    bool timed_out; /* the program's files were too slow, so fixes that need them are missing */
+    int node_count;
+    char *node_list, *hostid;
+    struct traits traits;
+};
+DECLARE_MESSAGE(node_report);
+
+struct later_findings {
+    char *node;
+    struct findings findings;
+};
+DECLARE_MESSAGE(later_findings);
+
+/* One look of the watchdog's. */
+struct watch_report {
+    char *node;
+    struct stack_groups groups;
+    double still; /* for how many seconds nothing has moved */
+    char *doubt;  /* what progress could have gone unseen, or NULL */
+    bool done;    /* all of the node's tasks have ended */
+};
+DECLARE_MESSAGE(watch_report);
+
+struct death {
+    bool present;
+    int rank, signal, status;
+    bool dumped_core;
+};
+
+struct memory_kill {
+    bool present;
+    int64_t limit, peak; /* in bytes; 0 where unknown */
+    bool kills_all;      /* the kernel kills every task at once, as under --oom-kill-step */
+};
+
+/* How a node's tasks have ended so far. Tasks that succeed unwatched send none. */
+struct task_ends {
+    struct watch_report watch; /* the node; in a watched step, also that it is done */
+    struct death first, crash; /* the first failure, and the first crash */
+    struct memory_kill memory;
+    struct fabric_events events;
+    bool outlived, together; /* other tasks of the node lived on after a SIGKILL, or did not */
+    bool tasks_remain, launches, is_batch;
+};
+DECLARE_MESSAGE(task_ends);

@@ -1,0 +1,181 @@
+#include "spank/srun/running_step.h"
+
+#include "lib/slurm/time_limit.h"
+#include "lib/util/child.h"
+#include "lib/util/deadline.h"
+#include "spank/srun/output.h"
+#include "spank/srun/own_options.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { WENT_ON_MS = 1000, HOSTID_LIMIT_MS = 100, REPORT_FILE_LIMIT_MS = 60000 };
+
+void running_step_init(struct running_step *step, const struct policy *policy,
+                       const char *slurm_bin)
+{
+    *step = (struct running_step){.outlet = {.print = srun_output,
+                                             .width = terminal_width(stderr),
+                                             .report_file_ms = REPORT_FILE_LIMIT_MS,
+                                             .report.policy = policy},
+                                  .slurm_bin = text_copy(slurm_bin),
+                                  .time_limit = -1};
+}
+
+void running_step_start(struct running_step *step, uint32_t job, uint32_t id, int nodes)
+{
+    srun_output_open();
+    step->started = now_ms();
+    step->is_running = true;
+    step->outlet.report.job = job;
+    step->outlet.report.step = id;
+    step->outlet.report.expected_nodes = nodes;
+}
+
+static void end_step(struct running_step *step)
+{
+    if (step->is_running && !step->was_ended)
+        srun_end_step();
+    step->was_ended = true;
+}
+
+void running_step_deliver(struct running_step *step, struct findings *findings)
+{
+    const struct step_report *report = &step->outlet.report;
+    outlet_deliver(&step->outlet, findings);
+    /* Ranks on the nodes that did not refuse would wait in MPI_Init for ever. */
+    if (report->refused && report->refusing_nodes < report->expected_nodes)
+        end_step(step);
+}
+
+static int print_hostid(void *unused)
+{
+    return dprintf(STDOUT_FILENO, "%08x", (uint32_t)gethostid()) < 0;
+}
+
+/* mpirun starts its own node's ranks itself, so that node is not in the step of its daemons. */
+static void add_mpiruns_node(struct step_report *report)
+{
+    const char *node = getenv("SLURMD_NODENAME");
+    AUTO_FREE char *id = NULL;
+    if (report->launches && !report->compared && report->traits.hostids.count && node &&
+        !step_report_has(report, node) &&
+        child_run(&(struct child_work){.function = print_hostid}, deadline_in(HOSTID_LIMIT_MS),
+                  &id) == CHILD_SUCCEEDED)
+        node_groups_add(&report->traits.hostids, id, node);
+}
+
+bool running_step_take_report(struct running_step *step, struct node_report *from_node)
+{
+    struct step_report *report = &step->outlet.report;
+    step_report_add(report, from_node);
+    if (!step_report_complete(report))
+        return false;
+    add_mpiruns_node(report);
+    step_report_compare(report);
+    running_step_deliver(step, &(struct findings){0});
+    return true;
+}
+
+void running_step_take_look(struct running_step *step, const struct watch_report *look)
+{
+    const struct step_report *report = &step->outlet.report;
+    int seconds = report->policy->hang_seconds;
+    if (!seconds)
+        return;
+    if (step->time_limit < 0 && !look->done)
+        step->time_limit = time_limit_of_step(step->slurm_bin, report->job, report->step);
+    AUTO_FINDINGS struct findings findings = {0};
+    progress_note(&step->progress, look, seconds, now_ms());
+    progress_judge(&step->progress, report->expected_nodes, seconds, now_ms(), &findings);
+    if (!findings.count)
+        return;
+    bool kills = findings.items->severity == SEVERITY_ERROR && policy_kills(report->policy);
+    running_step_deliver(step, &findings);
+    if (kills)
+        end_step(step);
+}
+
+/* mpirun does not wait for its srun, which the job's end may therefore cut short. */
+static void judge_at_once(struct running_step *step, const struct task_ends *ends)
+{
+    CLEANUP(deaths_clear) struct deaths alone = {0};
+    AUTO_FINDINGS struct findings findings = {0};
+    deaths_note(&alone, ends);
+    deaths_judge(&alone, &findings);
+    running_step_deliver(step, &findings);
+}
+
+bool running_step_take_ends(struct running_step *step, const struct task_ends *ends)
+{
+    bool is_death = false;
+    if (ends->memory.present && ends->launches) {
+        judge_at_once(step, ends);
+    } else if (!step->was_ended && deaths_note(&step->deaths, ends)) {
+        step->latest_death = now_ms();
+        step->tasks_remain = ends->tasks_remain;
+        is_death = ends->crash.present || ends->memory.present || ends->first.signal;
+    }
+    if (ends->watch.done)
+        running_step_take_look(step, &ends->watch);
+    return is_death;
+}
+
+static void judge_deaths(struct running_step *step, struct findings *findings)
+{
+    if (step->latest_death && deadline_passed(step->latest_death + WENT_ON_MS) &&
+        (step->tasks_remain || step->outlet.report.expected_nodes > 1))
+        deaths_note_step_went_on(&step->deaths);
+    if (!step->outlet.report.refused)
+        deaths_judge(&step->deaths, findings);
+}
+
+/* Unless the site or the user said otherwise, Slurm lets the other ranks wait for a dead one. */
+void running_step_outlived_death(struct running_step *step)
+{
+    AUTO_FINDINGS struct findings causes = {0};
+    AUTO_FINDINGS struct findings findings = {0};
+    judge_deaths(step, &causes);
+    if (!causes.count || causes.items->severity != SEVERITY_ERROR || step->was_ended)
+        return;
+    struct finding *finding = finding_add(&findings, causes.items->id, SEVERITY_WARNING,
+                                          "%s, and the step still runs", causes.items->summary);
+    finding_remedy(finding,
+                   "The other ranks may wait for ever: cancel it, and use srun -K next time");
+    finding_add_nodes(finding, &causes.items->nodes);
+    running_step_deliver(step, &findings);
+}
+
+static bool ran_out_of_time(const struct running_step *step)
+{
+    /* Slurm enforces a step's own limit late, so that a step can pass it and end well. */
+    return (step->time_limit > 0 && step->deaths.count &&
+            deadline_passed(step->started + (step->time_limit - 1) * 1000LL)) ||
+           time_limit_ended_job(step->slurm_bin, step->outlet.report.job);
+}
+
+/* A node reports before its tasks start, so once they have ended there is nothing to wait for. */
+void running_step_conclude(struct running_step *step, const char *report_file, bool was_asked)
+{
+    struct step_report *report = &step->outlet.report;
+    AUTO_FINDINGS struct findings findings = {0};
+    if (!step->is_running)
+        return;
+    step->is_running = false;
+    step_report_compare(report);
+    step_report_note_silence(report,
+                             was_asked && !report->refused ? SEVERITY_WARNING : SEVERITY_INFO);
+    judge_deaths(step, &findings);
+    if (step->time_limit >= 0 && ran_out_of_time(step))
+        progress_at_time_limit(&step->progress, &findings);
+    step->outlet.report_file = report_file;
+    running_step_deliver(step, &findings);
+}
+
+void running_step_clear(struct running_step *step)
+{
+    outlet_clear(&step->outlet);
+    progress_clear(&step->progress);
+    deaths_clear(&step->deaths);
+    free(step->slurm_bin);
+}

@@ -1,0 +1,33 @@
+/* srun's view of its step: takes in what the nodes say, prints what follows, and may end the step.
+ */
+#pragma once
+
+#include "lib/delivery/outlet.h"
+#include "lib/hangs/step_progress.h"
+#include "lib/verdict/deaths.h"
+
+struct running_step {
+    struct outlet outlet;
+    struct step_progress progress;
+    struct deaths deaths;
+    char *slurm_bin;
+    int64_t started, latest_death;
+    int time_limit; /* in seconds; -1 until Slurm has been asked */
+    bool is_running, was_ended, tasks_remain;
+};
+
+void running_step_init(struct running_step *step, const struct policy *policy,
+                       const char *slurm_bin);
+void running_step_start(struct running_step *step, uint32_t job, uint32_t id, int nodes);
+/* Prints these, and all that is waiting. Ends the step if some of its nodes have refused it. */
+void running_step_deliver(struct running_step *step, struct findings *findings);
+/* True once every node has reported, and all is printed. */
+bool running_step_take_report(struct running_step *step, struct node_report *report);
+void running_step_take_look(struct running_step *step, const struct watch_report *report);
+/* True if a rank has died in a way that its peers may wait for. */
+bool running_step_take_ends(struct running_step *step, const struct task_ends *ends);
+/* For a step that still runs long after such a death. */
+void running_step_outlived_death(struct running_step *step);
+/* Prints what is left, and writes the report file. `was_asked`: by the user, not only the site. */
+void running_step_conclude(struct running_step *step, const char *report_file, bool was_asked);
+void running_step_clear(struct running_step *step);

@@ -1,0 +1,103 @@
+#include "spank/stepd/facts.h"
+
+#include "lib/slurm/launchers.h"
+#include "lib/slurm/nodes.h"
+#include "lib/slurm/step_id.h"
+#include "spank/stepd/other_plugins.h"
+#include "spank/stepd/slurm_settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Valid until the environment next changes. */
+static const char *variable(spank_t spank, const char *name)
+{
+    char **entry = NULL;
+    for (spank_get_item(spank, S_JOB_ENV, &entry); entry && *entry; entry++)
+        if (text_starts(*entry, name) && (*entry)[strlen(name)] == '=')
+            return *entry + strlen(name) + 1;
+    return NULL;
+}
+
+static int count_in(spank_t spank, const char *name)
+{
+    return smaller(text_to_count(variable(spank, name), 0), COUNT_LIMIT);
+}
+
+static int item_number(spank_t spank, spank_item_t item)
+{
+    uint32_t number = 0;
+    spank_get_item(spank, item, &number);
+    return (int)number;
+}
+
+/* Jobs from slurmrestd, or from a host without the plugin, come with MPI_DIAG at most. */
+struct launch_settings facts_take_settings(spank_t spank)
+{
+    const char *encoded = variable(spank, LAUNCH_VARIABLE);
+    struct launch_settings settings = launch_settings_read(encoded);
+    if (!encoded && !text_empty(variable(spank, "MPI_DIAG")))
+        settings.words = text_copy(variable(spank, "MPI_DIAG"));
+    spank_unsetenv(spank, LAUNCH_VARIABLE);
+    return settings;
+}
+
+static struct step_facts step_facts_of(const struct step *step, spank_t spank)
+{
+    uint16_t cpus = 0;
+    spank_get_item(spank, S_JOB_NCPUS, &cpus);
+    bool is_batch = step->orders.step == STEP_BATCH || step->orders.step == STEP_INTERACTIVE;
+    const char *mpi_type = is_batch ? NULL : variable(spank, "SLURM_MPI_TYPE");
+    struct other_plugins others = other_plugins_find();
+    struct step_facts facts = {.is_batch = is_batch,
+                               .nodes = item_number(spank, S_JOB_NNODES),
+                               .tasks = item_number(spank, S_JOB_TOTAL_TASK_COUNT),
+                               .local_tasks =
+                                   is_batch ? 1 : item_number(spank, S_JOB_LOCAL_TASK_COUNT),
+                               .local_cpus = cpus,
+                               .mpi_type = text_copy(mpi_type ? mpi_type : "none"),
+                               .may_change = step->settings.may_change,
+                               .may_set_variables = others.may_set_variables,
+                               .sysfs = step->config.sysfs};
+    facts.job_nodes = larger(facts.nodes, larger(count_in(spank, "SLURM_JOB_NUM_NODES"),
+                                                 count_in(spank, "SLURM_HET_SIZE")));
+    if (!facts.may_change)
+        facts.may_change =
+            text_empty(slurm_task_prolog()) ? others.may_wrap : "the site's TaskProlog";
+    return facts;
+}
+
+void facts_read(struct step *step, spank_t spank)
+{
+    struct agent_orders *orders = &step->orders;
+    spank_get_item(spank, S_JOB_UID, &step->uid);
+    spank_get_item(spank, S_JOB_GID, &step->gid);
+    spank_get_item(spank, S_JOB_ID, &orders->job);
+    step->began = time(NULL);
+    orders->node = node_own_name();
+    orders->owner = getpid();
+    orders->facts = step_facts_of(step, spank);
+    orders->ranks_per_context = step->config.ranks_per_context;
+    orders->slurm_bin = step->config.slurm_bin;
+    orders->slurm_conf = text_copy(getenv("SLURM_CONF"));
+    orders->report_file = step->settings.report_file;
+    orders->srun_is_outside = step->settings.from_outside;
+    /* slurmd overwrites this for srun's tasks only. In a batch step it would be the user's word. */
+    if (orders->step != STEP_BATCH)
+        orders->srun = (struct srun_link){text_copy(variable(spank, "SLURM_SRUN_COMM_HOST")),
+                                          step->settings.port, step->settings.secret};
+}
+
+bool facts_span_nodes(const struct step *step, spank_t spank)
+{
+    const struct step_facts *facts = &step->orders.facts;
+    int count = 0;
+    char **argv = NULL;
+    spank_get_item(spank, S_JOB_ARGV, &count, &argv);
+    if (facts->is_batch || (count && is_launcher_name(path_base(argv[0]))))
+        return facts->job_nodes > 1;
+    return facts->nodes > 1 || count_in(spank, "SLURM_STEP_NUM_NODES") > 1 ||
+           count_in(spank, "SLURM_HET_SIZE") > 1;
+}

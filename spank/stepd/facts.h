@@ -1,0 +1,12 @@
+/* What Slurm, and the step's environment, say of the step. The latter is the user's word. */
+#pragma once
+
+#include "spank/stepd/state.h"
+
+#include <slurm/spank.h>
+
+/* Also takes them out of the environment, as they hold the step's secret. */
+struct launch_settings facts_take_settings(spank_t spank);
+void facts_read(struct step *step, spank_t spank);
+/* Whether the step's ranks, or those that it will start, can have peers on other nodes. */
+bool facts_span_nodes(const struct step *step, spank_t spank);

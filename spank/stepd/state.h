@@ -1,0 +1,22 @@
+/* What the plugin in slurmstepd knows of its step. */
+#pragma once
+
+#include "lib/messages/launch_settings.h"
+#include "lib/messages/to_agent.h"
+#include "spank/shared_page.h"
+
+#include <sys/types.h>
+
+struct step {
+    struct config config;
+    struct launch_settings settings; /* the user's word */
+    struct agent_orders orders;      /* gathered bit by bit; root's own parts read them too */
+    struct plan plan;                /* what root has found and changed */
+    uid_t uid;
+    gid_t gid;
+    int64_t began; /* seconds since 1970 */
+    bool has_ports, daemon_failed;
+    uint32_t hostid;            /* the tasks' new one, if the shared page asks for that */
+    struct shared_page *shared; /* NULL where mpi-diag is off */
+    int tasks_exited;
+};
