@@ -5,7 +5,8 @@ load ../compatibility/samples
 SITE=$SOURCE/tests/compatibility/site
 
 @test "the comparison notices a lost field, item or type and a changed value, and allows additions" {
-    local CAPTURE='' SAMPLES=$WORK changed
+    unset CAPTURE
+    local SAMPLES=$WORK changed
     echo '{"a": 1, "summary": "x", "list": [{"id": "p"}, {"id": "q"}]}' | tee "$WORK/old" >"$WORK/same"
     jq '.b = 2 | .summary = "y" | .list |= [{id: "r"}] + reverse' "$WORK/same" >"$WORK/new"
     covers old "$WORK/new"

@@ -14,7 +14,8 @@ setup() {
     unset XDG_CONFIG_HOME "${!SLURM_@}" "${!OMPI_@}" "${!PMIX_@}"
     export HOME=$BATS_TEST_TMPDIR/home PATH=$BUILD_DIR/bin:$PATH:$PROGRAMS
     # In files, as a sanitizer's exit status can be the one that a test expects.
-    export {ASAN,UBSAN}_OPTIONS="log_path=$BATS_TEST_TMPDIR/sanitizer/report"
+    export ASAN_OPTIONS=log_path=$BATS_TEST_TMPDIR/sanitizer/report
+    export UBSAN_OPTIONS=$ASAN_OPTIONS
 }
 
 teardown() {
