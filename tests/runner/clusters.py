@@ -19,6 +19,7 @@ class Cluster:
     def __init__(self, name: str) -> None:
         self._environment = {**os.environ, "CLUSTER": name}
         self._holder: subprocess.Popen[bytes] | None = None
+        self._is_broken = False
 
     def start(self) -> bool:
         # The cluster lasts until this pipe closes, so it ends with us however we end.
@@ -37,7 +38,9 @@ class Cluster:
         self._holder = None
 
     def run(self, test: Test) -> Result:
-        if not self._holder and not self.start():
+        # A cluster that did not start would only take as long to fail again.
+        self._is_broken = self._is_broken or not (self._holder or self.start())
+        if self._is_broken:
             return Result(test.name, "failed", detail="its cluster did not start")
         started = time.monotonic()
         limit = ["timeout", "--verbose", "--kill-after=5", str(TEST_LIMIT_SECONDS)]
