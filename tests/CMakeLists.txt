@@ -9,7 +9,9 @@ target_link_libraries(hfi-sim PRIVATE ${CMAKE_DL_LIBS})
 file(GLOB units CONFIGURE_DEPENDS unit/*.c)
 add_executable(unit-tests ${units})
 target_link_libraries(unit-tests PRIVATE cli plugin daemon hooks PkgConfig::cmocka)
-target_compile_definitions(unit-tests PRIVATE SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(unit-tests PRIVATE SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}"
+                           BUILT_AGENT="$<TARGET_FILE:agent>")
+add_dependencies(unit-tests agent)
 sanitize(unit-tests)
 
 add_executable(micro-benchmarks bench/micro.c)

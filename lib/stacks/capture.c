@@ -24,13 +24,6 @@ struct attempt {
     bool started, done;
 };
 
-void capture_copy_stack(struct capture *capture)
-{
-    ssize_t got = pread(capture->memory, capture->stack, STACK_COPY_LIMIT,
-                        (off_t)capture->registers[STACK_POINTER]);
-    capture->stack_size = got > 0 ? (size_t)got : 0;
-}
-
 static char *system_call_of(const struct capture *capture)
 {
     return file_value("/proc/%d/task/%d/syscall", capture->pid, capture->thread);

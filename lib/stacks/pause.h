@@ -1,7 +1,7 @@
 /* The last resort for reading a running thread: a pause through ptrace, when that looks safe. */
 #pragma once
 
-#include "lib/stacks/capture.h"
+#include "lib/stacks/thread_copy.h"
 #include "lib/util/process.h"
 
 /* What has been seen of one thread during one look. */

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "lib/stacks/capture.h"
+#include "lib/stacks/thread_copy.h"
 
 struct sampler {
     struct perf_event_mmap_page *ring; /* NULL unless it runs */

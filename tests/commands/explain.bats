@@ -176,7 +176,8 @@ END
 
 @test "the manual has an entry for every id" {
     local id
-    for id in $(grep -oP 'define ID_\w+ "\K[^"]+' "$SOURCE/lib/report/ids.h") $(grep -ohP '^\[\K[a-z-]+' "$SOURCE"/conf/rules/[1-57]*); do
+    for id in $(grep -oP 'define ID_\w+ "\K[^"]+' "$SOURCE/lib/report/ids.h") \
+        $(grep -oP 'CHECK\(\w+, "\K[^"]+' "$SOURCE/lib/policy/launch_checks.h") $(grep -ohP '^\[\K[a-z-]+' "$SOURCE"/conf/rules/[1-57]*); do
         grep -qx "### $id" "$SOURCE/docs/findings.md" || { echo "$id has no entry" && false; }
     done
     run -0 explain --id pmi-mismatch
