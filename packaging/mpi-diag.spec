@@ -20,8 +20,9 @@ Summary:        Node daemon and hooks of mpi-diag
 Requires:       %{name} = %{version}-%{release}
 
 %description node
-The daemon serves the node's topology, shares out Omni-Path contexts and
-watches the fabric's health.
+The daemon publishes the node's topology, shares out Omni-Path contexts among
+jobs and watches the fabric's health. The hooks are for Slurm's Prolog, Epilog
+and HealthCheckProgram.
 
 %package slurm%{slurm_release}
 Summary:        Plugin of mpi-diag for Slurm %{slurm_release}
@@ -32,7 +33,8 @@ Provides:       %{name}-plugin
 Conflicts:      %{name}-plugin
 
 %description slurm%{slurm_release}
-With srun --mpi-diag, a job starts right or says in a few lines why not. The
+With srun --mpi-diag, a job starts right or says in a few lines why not. This
+package has the plugin, and the agent that it runs as the job's user. The
 plugin does nothing until plugstack.conf lists it.
 
 %prep
