@@ -16,7 +16,7 @@ void ptrace_access_allow(struct plan *plan, const struct step_facts *facts)
     AUTO_FREE char *list =
         text_format("%s%s" ALLOW_PTRACE, others ? others : "", others ? ":" : "");
     plan_set(plan, ID_HANG, "LD_PRELOAD", list);
-    /* The library says this too, but a program's own defaults would hide its word. */
+    /* The library says this too, but a program's own defaults would override that. */
     const char *options = plan_get(plan, "ASAN_OPTIONS");
     AUTO_FREE char *lenient =
         text_format("verify_asan_link_order=0%s%s", options ? ":" : "", options ? options : "");

@@ -71,7 +71,7 @@ static void show(json_object *report, const struct findings *findings)
         say("%-12s%s %s%s", "MPI", field_text(mpi, "name"), field_text(mpi, "version"),
             field_flag(mpi, "tested") ? "" : " (untested with mpi-diag)");
         say("%-12s%s", "library", field_text(mpi, "library"));
-        show_list(mpi, "speaks", "pmi");
+        show_list(mpi, "supports", "pmi");
         if (field(mpi, "pmix_library"))
             say("%-12s%s", "PMIx", field_text(mpi, "pmix_library"));
         show_list(mpi, "transports", "transports");

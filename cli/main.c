@@ -18,7 +18,7 @@ static const struct {
 static void show_help(FILE *stream)
 {
     fputs("usage: mpi-diag COMMAND [--help] [--json] ...\n"
-          "Finds out why MPI jobs fail. To check and mend a launch, use: srun --mpi-diag\n\n",
+          "Finds out why MPI jobs fail. To check and fix a launch, use: srun --mpi-diag\n\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);

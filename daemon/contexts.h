@@ -29,7 +29,7 @@ void contexts_open(struct contexts *contexts, struct event_base *events,
 void contexts_close(struct contexts *contexts);
 
 struct hfi_units contexts_units(const struct contexts *contexts);
-/* Takes a root caller's word for the node's name, and looks up its size if that is due. */
+/* Takes the node's name from a root caller, and looks up its size if that is due. */
 void contexts_learn_node(struct contexts *contexts, const char *node, const char *slurm_conf);
 /* False for a moment while Slurm is first being asked for the node's size. */
 bool contexts_ready(struct contexts *contexts);

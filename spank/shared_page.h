@@ -30,5 +30,5 @@ struct shared_page {
     char cgroups[PATH_MAX];         /* its /proc/self/cgroup */
     sem_t keys_wanted, keys_stored; /* for root's PMIx thread, and from it */
     sem_t decided;
-    struct decision decision; /* the user's word */
+    struct decision decision; /* from the user, so not trusted */
 };

@@ -24,7 +24,7 @@ static void examine_configuration(struct examination *here, const char *path)
     if (problem)
         finding_remedy(
             finding_add(&here->findings, ID_BAD_CONFIGURATION, SEVERITY_ERROR, "%s", problem),
-            "Mend that line, then run: systemctl reload mpi-diagd");
+            "Correct that line, then run: systemctl reload mpi-diagd");
 }
 
 static void examine_daemon(struct examination *here)

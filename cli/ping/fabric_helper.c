@@ -117,16 +117,16 @@ static bool play(struct run *run)
     AUTO_JSON json_object *results = json_object_new_object();
     json_object *pairs = put_array(results, "pairs");
     const char *provider = survey_provider(&run->survey);
-    int64_t next_word = deadline_in(PROGRESS_MS);
+    int64_t next_progress = deadline_in(PROGRESS_MS);
     for (int round = 0; round < run->survey.rounds; round++) {
         play_round(run, round, provider, pairs);
         if (round == run->survey.rounds - 1)
             exchange_put(PAIRS_KEY, results);
         if (!meet(run, WAITS_IN_A_ROUND * run->wait_ms + START_MS))
             return false;
-        if (run->exchange.rank == 0 && deadline_passed(next_word)) {
+        if (run->exchange.rank == 0 && deadline_passed(next_progress)) {
             fprintf(stderr, "mpi-diag ping: round %d of %d\n", round + 1, run->survey.rounds);
-            next_word = deadline_in(PROGRESS_MS);
+            next_progress = deadline_in(PROGRESS_MS);
         }
     }
     return true;

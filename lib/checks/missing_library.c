@@ -69,10 +69,10 @@ static void report_missing_program(const struct situation *here, const char *nam
         finding_remedy(finding,
                        "Check its name, and that it lies on a file system that these nodes share");
     else
-        finding_remedy(finding, "Words follow an equals sign: --mpi-diag=%s", name);
+        finding_remedy(finding, "Keywords follow an equals sign: --mpi-diag=%s", name);
 }
 
-/* Its search has more rules than ours, so it has the last word. Listing runs none of the program.
+/* Its search has more rules than ours, so it decides. Listing runs none of the program.
  */
 static bool loader_agrees(const struct situation *here, const char *loader)
 {

@@ -15,8 +15,8 @@ static char *fault_of(const struct mpi *mpi, const char *type, int tasks)
 {
     const char *cause = "which needs PMI, and srun was told to offer none";
     if (!text_equal(type, "none"))
-        cause =
-            text_starts(type, "pmix") ? "which does not speak PMIx" : "which does not speak PMI-2";
+        cause = text_starts(type, "pmix") ? "which does not support PMIx"
+                                          : "which does not support PMI-2";
     if (mpi->family == FAMILY_OPEN_MPI && mpi->major < 5)
         return text_format("%s; it would abort in MPI_Init", cause);
     return text_format("%s; it would abort, or run as %d separate copies", cause, tasks);

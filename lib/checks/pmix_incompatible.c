@@ -1,4 +1,4 @@
-/* Both sides speak PMIx, but share no security method or data store, or cannot meet. */
+/* Both sides use PMIx, but share no security method or data store, or cannot meet. */
 #include "lib/checks/check.h"
 
 #include "lib/util/files.h"

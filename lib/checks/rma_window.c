@@ -44,7 +44,7 @@ static char *list_for(const struct situation *here, const struct mpi *mpi, const
     return mca_list_allowing(fixed, "pt2pt");
 }
 
-static void report_precaution(struct situation *here, const struct mpi *mpi,
+static void report_silent_fix(struct situation *here, const struct mpi *mpi,
                               const struct mca_setting *osc, const char *value)
 {
     if (!text_equal(variable(here, "OMPI_MCA_osc"), value) || !open_mpi_has(mpi, "osc", "ucx") ||
@@ -76,7 +76,7 @@ void check_rma_window(struct situation *here)
     if (osc.source == MCA_SITE && (here->mpi || !mca_list_is_choice(value)))
         plan_set(here->plan, here->id, "OMPI_MCA_osc", value);
     if (!here->mpi && osc.source == MCA_SITE) {
-        report_precaution(here, mpi, &osc, value);
+        report_silent_fix(here, mpi, &osc, value);
         return;
     }
 

@@ -1,4 +1,4 @@
-/* The error counters that speak of a link or an adapter, and not of congestion or a program. */
+/* The error counters that point to a link or an adapter, and not to congestion or a program. */
 #pragma once
 
 #include "lib/util/base.h"

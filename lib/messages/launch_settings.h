@@ -27,6 +27,6 @@ char *launch_settings_write(const struct launch_settings *settings);
 /* Root reads this from the user's environment. Anything too long or malformed reads as unset. */
 struct launch_settings launch_settings_read(const char *text);
 void launch_settings_clear(struct launch_settings *settings);
-/* Returns NULL, or what is wrong with the words; the policy is then `off`. */
+/* Returns NULL, or what is wrong with the keywords; the policy is then `off`. */
 char *launch_policy(const struct launch_settings *settings, const struct config *config,
                     struct policy *policy);

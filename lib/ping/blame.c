@@ -9,7 +9,7 @@ static const double SLOW_SHARE = 0.4, LATE_FACTOR = 5, LATE_MARGIN_US = 100;
 
 struct standing {
     int tried, reached;
-    bool has_sound_partner, loses_large, blamed;
+    bool has_working_partner, loses_large, blamed;
     double latency, bandwidth; /* of its best pairs */
 };
 
@@ -39,8 +39,8 @@ static struct standing *standings(const struct survey *survey)
         count_pair(&nodes[pair->second], pair);
     }
     EACH_IN (pair, &survey->pairs) {
-        nodes[pair->first].has_sound_partner |= nodes[pair->second].reached > 0;
-        nodes[pair->second].has_sound_partner |= nodes[pair->first].reached > 0;
+        nodes[pair->first].has_working_partner |= nodes[pair->second].reached > 0;
+        nodes[pair->second].has_working_partner |= nodes[pair->first].reached > 0;
     }
     return nodes;
 }
@@ -93,7 +93,7 @@ static struct finding *judge_node(const struct survey_node *node, const struct s
                       : finding_add(findings, ID_OFI_PROVIDER, SEVERITY_ERROR,
                                     "libfabric offers %s here, and %s on the other nodes",
                                     node->provider, provider);
-    } else if (standing->tried && !standing->reached && standing->has_sound_partner) {
+    } else if (standing->tried && !standing->reached && standing->has_working_partner) {
         finding =
             finding_add(findings, ID_FABRIC_UNREACHABLE, SEVERITY_ERROR, "%s",
                         standing->loses_large

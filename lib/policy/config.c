@@ -17,7 +17,7 @@ static char *remedies_problem(const char *value)
     AUTO_FREE char *valid = launch_check_ids();
     EACH_STRING (id, &ids)
         if (!id_is_launch_check(*id) && !text_equal(*id, "all"))
-            return text_format("'%s' is no remedy. Valid: all, %s", *id, valid);
+            return text_format("'%s' is no launch check. Valid: all, %s", *id, valid);
     return NULL;
 }
 

@@ -50,8 +50,8 @@ static char *reject(const char *word)
 {
     AUTO_FREE char *shown = text_printable(word);
     AUTO_FREE char *ids = launch_check_ids();
-    char *message = text_format("%s '%s'. Valid words: on, hang=SECONDS (1 to %d)",
-                                text_starts(word, "hang") ? "malformed word" : "unknown word",
+    char *message = text_format("%s '%s'. Valid keywords: on, hang=SECONDS (1 to %d)",
+                                text_starts(word, "hang") ? "malformed keyword" : "unknown keyword",
                                 shown, LONGEST_HANG_SECONDS);
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         text_append(&message, ", %s", switches[i].word);
@@ -63,7 +63,7 @@ char *policy_parse(struct policy *policy, const char *words)
 {
     policy_clear(policy);
     if (words && strlen(words) > WORDS_LIMIT)
-        return text_format("the words are longer than %d characters", WORDS_LIMIT);
+        return text_format("the keywords are longer than %d characters", WORDS_LIMIT);
     AUTO_STRINGS struct strings list = strings_split(words, ",");
     EACH_STRING (word, &list)
         if (!apply_word(policy, *word))

@@ -1,4 +1,4 @@
-/* What the user's words, or the site's defaults, let mpi-diag do to a step. */
+/* What the user's keywords, or the site's defaults, let mpi-diag do to a step. */
 #pragma once
 
 #include "lib/report/finding.h"
@@ -9,13 +9,13 @@ struct policy {
     bool off, check_only, strict, verbose, always_hostid, kill_on_hang;
     int hang_seconds;       /* 0: the step is not watched */
     struct strings skipped; /* ids */
-    struct strings opted;   /* ids whose remedies apply in spite of `check_only` */
+    struct strings opted;   /* ids whose fixes apply in spite of `check_only` */
 };
 extern const struct type POLICY_TYPE;
 
-/* Returns NULL, or a message that lists the valid words. */
+/* Returns NULL, or a message that lists the valid keywords. */
 char *policy_parse(struct policy *policy, const char *words);
-/* For a user who did not ask: report only, but for the remedies that the site opted into. */
+/* For a user who did not ask: report only, but for the fixes that the site opted into. */
 void policy_from_site(struct policy *policy, const char *remedies);
 void policy_clear(struct policy *policy);
 

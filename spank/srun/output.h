@@ -1,4 +1,4 @@
-/* Where srun's plugin speaks. */
+/* Where srun's plugin prints. */
 #pragma once
 
 /* Early, as an mpirun above srun may be gone by the end. */

@@ -30,8 +30,9 @@ static char *words_problem(const char *words)
 static int take_option(int id, const char *value, int remote);
 
 static struct spank_option options[] = {
-    {OPTION_WORDS, "WORD,...",
-     "Check the launch, fix what is safe to fix and explain the rest. Words: off, check, strict, "
+    {OPTION_WORDS, "KEYWORD,...",
+     "Check the launch, fix what is safe to fix and explain the rest. Keywords: off, check, "
+     "strict, "
      "verbose, hostid, hang=SECONDS, kill-on-hang, no-ID",
      VALUE_OPTIONAL, WORDS, take_option},
     {OPTION_MEMORY_KINDS, "LIST", "The MPI memory kinds to request, such as mpi,system,cuda",

@@ -84,7 +84,7 @@ void facts_read(struct step *step, spank_t spank)
     orders->slurm_conf = text_copy(getenv("SLURM_CONF"));
     orders->report_file = step->settings.report_file;
     orders->srun_is_outside = step->settings.from_outside;
-    /* slurmd overwrites this for srun's tasks only. In a batch step it would be the user's word. */
+    /* slurmd overwrites this for srun's tasks only. In a batch step the user could set it. */
     if (orders->step != STEP_BATCH)
         orders->srun = (struct srun_link){text_copy(variable(spank, "SLURM_SRUN_COMM_HOST")),
                                           step->settings.port, step->settings.secret};

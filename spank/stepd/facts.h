@@ -1,4 +1,4 @@
-/* What Slurm, and the step's environment, say of the step. The latter is the user's word. */
+/* What Slurm, and the step's environment, say of the step. The latter is not trusted. */
 #pragma once
 
 #include "spank/stepd/state.h"

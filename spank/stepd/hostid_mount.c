@@ -34,15 +34,14 @@ static bool write_id(uint32_t id)
 /* An overlay is read-only, may go stale, and shows nothing that is mounted below it. */
 static bool needs_original(const char *path, const char *mounts)
 {
-    struct stat status;
-    if (lstat(path, &status) < 0 || S_ISLNK(status.st_mode))
-        return false;
-    if (!S_ISREG(status.st_mode) || status.st_uid != 0 || (status.st_mode & (S_IWGRP | S_IWOTH)))
-        return true;
+    /* These first, as looking at a mount point could wait for its server. */
     for (const char *at = mounts; (at = strstr(at + 1, path));)
         if (at[-1] == ' ' && at[strlen(path)] == ' ')
             return true;
-    return false;
+    struct stat status;
+    return lstat(path, &status) == 0 && !S_ISLNK(status.st_mode) &&
+           (!S_ISREG(status.st_mode) || status.st_uid != 0 ||
+            (status.st_mode & (S_IWGRP | S_IWOTH)));
 }
 
 /* Only root's own files at the top of /etc are left to the overlay. No stdio, as after any fork. */

@@ -9,7 +9,7 @@
 
 struct step {
     struct config config;
-    struct launch_settings settings; /* the user's word */
+    struct launch_settings settings; /* from the user, so not trusted */
     struct agent_orders orders;      /* gathered bit by bit; root's own parts read them too */
     struct plan plan;                /* what root has found and changed */
     uid_t uid;

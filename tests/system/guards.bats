@@ -50,7 +50,7 @@ load running
         "$(head -c 100000 /dev/zero | tr '\0' '[')"; do
         for name in SLURM_MPI_DIAG_{LAUNCH,CHANGES} {,SLURM_SPANK_}_SLURM_SPANK_OPTION_mpi_diag_mpi_diag SPANK_MPI_DIAG; do
             run user "$name=$value" srun --mpi=pmix -w n1 --export="ALL,$name" echo ran
-            [[ $output == ran || ($status != 0 && $output == *"Valid words"*) || $output == *"longer than"* ]]
+            [[ $output == ran || ($status != 0 && $output == *"Valid keywords"*) || $output == *"longer than"* ]]
         done
     done
     none_drained

@@ -49,9 +49,9 @@ reason() {
     rm "$PORT/state"
     mkfifo "$PORT/state"
     configure "[health]" "drain = yes" "interval = 1"
-    run -0 user srun --mpi-diag-report="$REPORT" -w n1 -n2 true
+    run -0 user srun --mpi-diag-report="$REPORT" -w n1 -n8 true
     [[ -z $output ]]
-    holds 'any(.changes[]; .name == "PSM2_MAX_CONTEXTS_PER_JOB")' "$REPORT"
+    holds 'any(.changes[]; .name == "PSM2_RANKS_PER_CONTEXT")' "$REPORT"
     eventually status_holds n1 '.findings[0].summary | contains("not read in time")'
     healthcheck
     none_drained

@@ -111,7 +111,7 @@ load helpers
 }
 
 @test "calls from a library that is only named like an MPI count as the program's" {
-    needs_open_mpi_4 "needs no remedy for windows"
+    needs_open_mpi_4 "needs no fix for windows"
     mpicc.openmpi -shared -fPIC -Dmain=solve -Wl,-soname,libmpisolver.so -o "$WORK/libmpisolver.so" "$SOURCE/tests/programs/window.c"
     cc -xc - -xnone "$WORK/libmpisolver.so" -Wl,-rpath,"$WORK" -o "$WORK/solver" \
         <<<'int solve(int, char **); int main(int count, char **words) { return solve(count, words); }'

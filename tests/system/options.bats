@@ -6,13 +6,13 @@ load running
     [[ -z $output ]]
 }
 
-@test "an unknown word is rejected at submission, with the valid ones" {
+@test "an unknown keyword is rejected at submission, with the valid ones" {
     local command
     for command in "srun --mpi-diag=bogus true" "sbatch --mpi-diag=bogus --wrap true" \
         "salloc --mpi-diag=bogus true" "MPI_DIAG=bogus srun true"; do
         # shellcheck disable=SC2086
         run ! user $command
-        has "unknown word 'bogus'"
+        has "unknown keyword 'bogus'"
         has "strict"
     done
     no_jobs

@@ -39,7 +39,7 @@ TEST(a_faulty_configuration_is_named_by_line_and_gives_the_defaults)
         {"[health]\ndrain = yes\n\ninterval = 0\n",
          "c:4: interval: expected a whole number from 1"},
         {"[health]\ndrain yes\nx = 1\n", "c:2: expected [section] or key = value"},
-        {"[launch]\nremedies = hostid\n", "c:2: remedies: 'hostid' is no remedy"},
+        {"[launch]\nremedies = hostid\n", "c:2: remedies: 'hostid' is no launch check"},
         {"\xff\xfe[", "UTF-16"},
     };
     EACH_CASE(row, cases)
