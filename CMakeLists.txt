@@ -93,9 +93,7 @@ target_link_libraries(spank_mpi_diag PRIVATE plugin)
 target_link_options(spank_mpi_diag PRIVATE LINKER:-z,nodelete
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/spank/exports.map)
 install(TARGETS spank_mpi_diag DESTINATION ${CMAKE_INSTALL_LIBDIR}/slurm)
-add_library(allow-ptrace MODULE probe/allow_ptrace.c)
-set_target_properties(allow-ptrace PROPERTIES PREFIX "")
-install(TARGETS allow-ptrace DESTINATION ${libexec})
+add_subdirectory(probe)
 
 add_part(daemon FOLDERS daemon EXCEPT daemon/main.c NEEDS lib PkgConfig::hwloc
          PkgConfig::libsystemd)

@@ -1,12 +1,21 @@
 /* What the parts of the agent share. There is one agent for each node and step, run as the user. */
 #pragma once
 
+#include "agent/rank_records.h"
 #include "lib/delivery/outlet.h"
 #include "lib/messages/to_agent.h"
 
 struct agent {
     struct agent_orders orders;
     struct outlet outlet;
-    bool has_launched;  /* the first launch carries what root found and changed */
-    bool daemon_failed; /* it is not waited for again */
+    int listener; /* for the probe; -1 without it */
+    /* From the launch of the step's tasks. */
+    struct step_facts facts;
+    char *program_name, *program_path; /* that they run, behind any wrappers; or NULL */
+    bool launches;                     /* they are mpirun or its daemons */
+    bool has_launched, srun_answers;
+
+    bool daemon_failed;  /* it is not waited for again */
+    struct strings told; /* the findings so far, so that none is repeated for each program */
+    struct rank_records records;
 };

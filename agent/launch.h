@@ -1,5 +1,4 @@
-/* Decides on one launch: runs the checks, gets contexts, reports, and says what the tasks must do.
- */
+/* What the decision on a step's tasks and that on a rank's program have in common. */
 #pragma once
 
 #include "agent/agent.h"
@@ -7,12 +6,15 @@
 #include "lib/messages/flat.h"
 
 struct launch {
-    struct step_facts facts; /* the orders', with their texts borrowed, and then completed */
+    struct step_facts facts; /* with its texts borrowed */
     struct plan plan;
     struct inspection found;
+    bool timed_out;
     struct decision *decision;
 };
 
-struct launch launch_decide(struct agent *agent, const struct question *question);
+/* Adds what the checks found to the plan, gets contexts, and decides whether to refuse. */
+void launch_decide(struct agent *agent, struct launch *launch);
+/* Fills in the rest of the message and delivers it. If it refuses the step, sees that it ends. */
+void launch_report(struct agent *agent, struct launch *launch, struct node_report message);
 void launch_clear(struct launch *launch);
-void launch_report_missing_keys(struct agent *agent);

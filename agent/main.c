@@ -1,13 +1,18 @@
 /*
  * The agent: all that reads the user's files or processes for a step on this node.
  *
- * Its standard input is a socket, on which it gets its orders and then any number of questions. It
- * ends once that is closed and there is nothing to watch.
+ * Its standard input is a socket, on which it gets its orders and the first task's question. Ranks ask
+ * later, on a socket of its own. It ends once nobody can ask any more and there is nothing to watch.
  */
-#include "agent/launch.h"
+#include "agent/cpu_watch.h"
+#include "agent/rank_failure.h"
+#include "agent/rank_launch.h"
+#include "agent/task_launch.h"
 #include "agent/watchdog.h"
+#include "lib/messages/agent_socket.h"
 #include "lib/slurm/step_id.h"
 #include "lib/util/deadline.h"
+#include "lib/util/process.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -15,16 +20,26 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MESSAGE_LIMIT_MS = 5000, REPORT_FILE_LIMIT_MS = 2000, TENDING_MS = 250 };
+enum {
+    MESSAGE_LIMIT_MS = 5000,
+    CALLER_LIMIT_MS = 1000,
+    REPORT_FILE_LIMIT_MS = 2000,
+    WATCHING_TICK_MS = 250,
+    IDLE_TICK_MS = 2000,
+};
 
-static bool take_orders(struct agent *agent)
+static struct agent agent = {.listener = -1};
+static struct watchdog watchdog;
+static struct cpu_watch cpu_watch;
+
+static bool take_orders(void)
 {
     size_t size = 0;
     AUTO_FREE char *text = flat_receive(STDIN_FILENO, &size, deadline_in(MESSAGE_LIMIT_MS));
     AUTO_JSON json_object *json = object_parse(text);
-    struct agent_orders *orders = &agent->orders;
+    struct agent_orders *orders = &agent.orders;
     *orders = agent_orders_read(json);
-    agent->outlet = (struct outlet){
+    agent.outlet = (struct outlet){
         .srun = orders->srun,
         .node = orders->node,
         /* A step's file is srun's to write. */
@@ -34,20 +49,60 @@ static bool take_orders(struct agent *agent)
     return orders->node && orders->slurm_bin && orders->facts.sysfs && orders->facts.mpi_type;
 }
 
-/* False once the asker has gone. */
-static bool answer_question(struct agent *agent, struct watchdog *watchdog)
+/* False once the task has gone on. */
+static bool answer_task(void)
 {
     CLEANUP(question_clear) struct question question;
     if (!question_receive(STDIN_FILENO, &question, deadline_in(MESSAGE_LIMIT_MS)))
         return false;
-    if (question.kind == QUESTION_KEYS_NOT_STORED) {
-        launch_report_missing_keys(agent);
+    if (question.header.kind == NOTICE_KEYS_NOT_STORED) {
+        task_launch_report_missing_keys(&agent);
         return true;
     }
-    CLEANUP(launch_clear) struct launch launch = launch_decide(agent, &question);
-    if (!launch.decision->refused)
-        watchdog_start(watchdog, agent, &launch, question.task);
+    CLEANUP(launch_clear) struct launch launch = task_launch_decide(&agent, &question);
+    if (!launch.decision->header.refused)
+        watchdog_start(&watchdog, &agent, &launch, question.header.task);
     return decision_send(STDIN_FILENO, launch.decision, deadline_in(MESSAGE_LIMIT_MS));
+}
+
+static void note_finalize(pid_t pid)
+{
+    struct rank_record *rank = records_find(&agent.records, pid);
+    if (rank && rank->state == RANK_INITIALISED)
+        rank->state = RANK_FINALISED;
+    cpu_watch_rank_finishes(&cpu_watch);
+}
+
+static void answer_caller(void)
+{
+    struct ucred caller;
+    CLEANUP(question_clear) struct question question = {0};
+    AUTO_CLOSE int link = agent_socket_accept(agent.listener, &caller);
+    if (link < 0 || !question_receive(link, &question, deadline_in(CALLER_LIMIT_MS)))
+        return;
+    switch (question.header.kind) {
+    case QUESTION_MPI_INIT:
+        rank_launch_answer(&agent, link, caller.pid, &question);
+        cpu_watch_rank_starts(&cpu_watch);
+        break;
+    case NOTICE_FINALIZE:
+        note_finalize(caller.pid);
+        break;
+    case NOTICE_ABORT:
+    case NOTICE_CRASH:
+        rank_failure_report(&agent, caller.pid, &question);
+        break;
+    case NOTICE_STEP_STARTS:
+        cpu_watch.saw_step = true;
+        break;
+    case NOTICE_TASKS_ENDED:
+        if (agent.orders.step == STEP_BATCH)
+            cpu_watch_conclude(&cpu_watch, &agent, question.header.cpu_ms);
+        close_descriptor(&agent.listener);
+        break;
+    default:
+        break;
+    }
 }
 
 /* srun waits until no process of the step holds the tasks' output open. */
@@ -58,17 +113,30 @@ static void let_go_of_output(void)
     dup2(nowhere, STDERR_FILENO);
 }
 
-static void serve(struct agent *agent)
+static int until_next_duty(void)
 {
-    CLEANUP(watchdog_clear) struct watchdog watchdog = {0};
-    for (int asker = STDIN_FILENO; asker >= 0 || watchdog.is_on;) {
-        int wait_ms = watchdog.is_on ? smaller(TENDING_MS, watchdog_due_in(&watchdog)) : TENDING_MS;
-        if (wait_ready(asker, POLLIN, deadline_in(larger(wait_ms, 1))) &&
-            !answer_question(agent, &watchdog)) {
-            asker = -1;
-            if (!watchdog.for_mpirun && agent->orders.step != STEP_BATCH)
+    int wait_ms = watchdog.is_on ? smaller(WATCHING_TICK_MS, watchdog_due_in(&watchdog)) : IDLE_TICK_MS;
+    if (cpu_watch.next_look)
+        wait_ms = smaller(wait_ms, (int)(cpu_watch.next_look - now_ms()));
+    return larger(wait_ms, 0);
+}
+
+static void serve(void)
+{
+    cpu_watch.began = now_ms();
+    for (int task = STDIN_FILENO; task >= 0 || agent.listener >= 0 || watchdog.is_on;) {
+        struct pollfd sockets[] = {{task, POLLIN, 0}, {agent.listener, POLLIN, 0}};
+        bool is_idle = poll(sockets, COUNT_OF(sockets), until_next_duty()) == 0;
+        if (sockets[0].revents && !answer_task()) {
+            task = -1;
+            if (agent.srun_answers && !watchdog.for_mpirun)
                 let_go_of_output();
         }
+        if (sockets[1].revents)
+            answer_caller();
+        if (is_idle && !process_living_thread(agent.orders.owner))
+            close_descriptor(&agent.listener);
+        cpu_watch_tend(&cpu_watch, &agent);
         watchdog_tend(&watchdog);
     }
 }
@@ -79,13 +147,13 @@ int main(void)
     static const int ignored[] = {SIGUSR1, SIGUSR2, SIGINT, SIGPIPE};
     for (size_t i = 0; i < COUNT_OF(ignored); i++)
         signal(ignored[i], SIG_IGN);
-    static struct agent agent;
-    if (!take_orders(&agent)) {
+    if (!take_orders()) {
         fputs("This program is for mpi-diag's plugin to run; try mpi-diag inspect\n", stderr);
         return 2;
     }
     if (agent.orders.slurm_conf)
         setenv("SLURM_CONF", agent.orders.slurm_conf, 1);
-    serve(&agent);
+    serve();
+    watchdog_clear(&watchdog);
     return 0;
 }

@@ -28,7 +28,7 @@ static void add_limit(struct decision *decision, const struct plan *plan,
     }
 }
 
-void settings_write(struct decision *decision, const struct plan *plan)
+void settings_write(struct decision *decision, const struct plan *plan, const struct changes *inherited)
 {
     EACH_IN (change, &plan->changes) {
         enum setting_kind kind =
@@ -38,7 +38,29 @@ void settings_write(struct decision *decision, const struct plan *plan)
         if (text_equal(change->kind, CHANGE_ENVIRONMENT))
             decision_add(decision, (struct setting){kind, change->name, change->value});
     }
-    AUTO_FREE char *list = changes_variable_write(&plan->changes);
+    AUTO_CHANGES struct changes all = {0};
+    record_copy(&CHANGES_TYPE, &all, inherited);
+    EACH_IN (change, &plan->changes)
+        record_copy(&CHANGE_TYPE, APPEND(&all), change);
+    AUTO_FREE char *list = plan->changes.count ? changes_variable_write(&all) : NULL;
     if (list)
         decision_add(decision, (struct setting){SETTING_VARIABLE, CHANGES_VARIABLE, list});
+}
+
+void settings_undo(struct decision *decision, const struct changes *changes)
+{
+    EACH_IN (change, changes)
+        decision_add(decision, (struct setting){change->previous ? SETTING_VARIABLE : SETTING_UNSET,
+                                                change->name, change->previous ? change->previous : ""});
+}
+
+void settings_for_rank(struct decision *own, const struct decision *shared, int local_rank)
+{
+    AUTO_FREE char *number = text_format("%d", local_rank);
+    struct setting setting;
+    own->header = shared->header;
+    for (size_t offset = 0; decision_next(shared, &offset, &setting);)
+        decision_add(own, setting.kind == SETTING_LOCAL_RANK
+                              ? (struct setting){SETTING_VARIABLE, setting.name, number}
+                              : setting);
 }

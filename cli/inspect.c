@@ -1,6 +1,7 @@
 /* mpi-diag inspect: which MPI a program uses, and what the launch checks can say of it here. */
 #include "cli/command.h"
 #include "lib/checks/inspection.h"
+#include "lib/program/python.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +71,8 @@ static void show(json_object *report, const struct findings *findings)
     if (mpi) {
         say("%-12s%s %s%s", "MPI", field_text(mpi, "name"), field_text(mpi, "version"),
             field_flag(mpi, "tested") ? "" : " (untested with mpi-diag)");
+        if (field(mpi, "module"))
+            say("%-12s%s", "through", field_text(mpi, "module"));
         say("%-12s%s", "library", field_text(mpi, "library"));
         show_list(mpi, "supports", "pmi");
         if (field(mpi, "pmix_library"))
@@ -77,7 +80,7 @@ static void show(json_object *report, const struct findings *findings)
         show_list(mpi, "transports", "transports");
         show_list(mpi, "parameters", "parameter_files");
     } else if (field_flag(report, "inspected")) {
-        say("%-12s%s", "MPI", "none is linked; it may still load one, as Python does");
+        say("%-12s%s", "MPI", "none is linked; it may still load one while it runs");
     }
     if (field(report, "launch"))
         say("%-12s%s", "launch", field_text(report, "launch"));
@@ -102,6 +105,7 @@ int command_inspect(char **argv)
     AUTO_PROGRAM struct program program = program_inspect(&words, &plan.environment, NULL);
     if (!program.line.path && !program.unseen)
         command_fail("there is no program '%s'", program.line.name);
+    python_add_mpi4py(&program, &plan.environment);
     /* As for a step of two nodes that is launched as advised. */
     CLEANUP(inspection_clear)
     struct inspection found = inspection_run(
@@ -110,12 +114,16 @@ int command_inspect(char **argv)
 
     bool doomed = found.findings.count && found.findings.items->severity == SEVERITY_ERROR;
     AUTO_JSON json_object *report = report_new(&found.findings);
-    AUTO_FREE char *launch = doomed ? NULL : launch_line(&program, &words);
+    bool is_library = program.linkage.count && !program.linkage.items->opened &&
+                      !program.linkage.items->file->interpreter;
+    AUTO_FREE char *launch = doomed || is_library ? NULL : launch_line(&program, &words);
     put_path(report, "program", program.line.path ? program.line.path : program.line.name);
     put_flag(report, "inspected", !program.unseen);
     put_path(report, "launch", launch);
     if (program.mpi)
         put_mpi(put_object(report, "mpi"), program.mpi, &plan.environment);
+    if (program.mpi && program.linkage.items->opened)
+        put_path(field(report, "mpi"), "module", program.linkage.items->name);
     if (json)
         puts(object_pretty(report));
     else

@@ -88,6 +88,7 @@ if [ "$1" = 0 ]; then systemctl disable --now mpi-diagd >/dev/null 2>&1 || :; fi
 %files slurm%{slurm_release}
 %{_libdir}/slurm/spank_mpi_diag.so
 %{_prefix}/libexec/mpi-diag/allow-ptrace.so
+%{_prefix}/libexec/mpi-diag/probe
 %{_prefix}/libexec/mpi-diag/agent
 %{_datadir}/mpi-diag/plugstack.conf
 %{_mandir}/man8/spank_mpi_diag.8*

@@ -10,8 +10,7 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 
-/* Above the sum of the agent's own deadlines. */
-enum { AGENT_LIMIT_MS = 8000, PMIX_LIMIT_MS = 1000 };
+enum { PMIX_LIMIT_MS = 1000 };
 
 struct shared_page {
     /* From root. The texts lie in slurmstepd's memory, of which each task has a copy. */

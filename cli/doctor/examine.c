@@ -2,6 +2,7 @@
 
 #include "cli/doctor/hooks.h"
 #include "cli/doctor/plugin.h"
+#include "cli/doctor/visibility.h"
 #include "lib/messages/wire.h"
 #include "lib/report/ids.h"
 #include "lib/slurm/command.h"
@@ -109,10 +110,12 @@ bool examine_node(struct findings *findings)
     if (runs_tasks) {
         examine_daemon(&here);
         examine_ptrace(&here);
+        examine_visibility(&here);
     }
     findings_take(findings, &here.findings);
     config_clear(&here.config);
     free(here.slurm_config);
     free(here.plugin_config);
+    strings_clear(&here.plugins);
     return runs_tasks;
 }

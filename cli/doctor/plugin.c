@@ -19,28 +19,25 @@ static char *beside(const char *path, const char *name)
     return *name == '/' ? text_copy(name) : text_format("%s/%s", dirname(copy), name);
 }
 
-/* The words of the line that lists the plugin, in that file or one that it includes. */
-static struct strings find_entry(const char *path, int depth)
+/* The lines that list a plugin, in that file and those that it includes. */
+static void read_entries(struct strings *entries, const char *path, int depth)
 {
     AUTO_FREE char *text = depth < INCLUDES_LIMIT ? file_read(path, SMALL_FILE_LIMIT) : NULL;
     AUTO_STRINGS struct strings lines = strings_split(text, "\n");
-    struct strings entry = {0};
-    for (size_t i = 0; i < lines.count && !entry.count; i++) {
-        lines.items[i][strcspn(lines.items[i], "#")] = '\0';
-        AUTO_STRINGS struct strings words = strings_split(lines.items[i], " \t");
+    EACH_STRING (line, &lines) {
+        (*line)[strcspn(*line, "#")] = '\0';
+        AUTO_STRINGS struct strings words = strings_split(*line, " \t");
         if (words.count < 2)
             continue;
         if (!text_equal(*words.items, "include")) {
-            if (text_equal(path_base(words.items[1]), path_base(PLUGIN_FILE)))
-                entry = strings_split(lines.items[i], " \t");
+            strings_add(entries, *line);
             continue;
         }
         AUTO_FREE char *pattern = beside(path, words.items[1]);
         AUTO_STRINGS struct strings included = files_matching("", pattern + 1);
-        for (size_t n = 0; n < included.count && !entry.count; n++)
-            entry = find_entry(included.items[n], depth + 1);
+        EACH_STRING (file, &included)
+            read_entries(entries, *file, depth + 1);
     }
-    return entry;
 }
 
 static char *plugstack_path(const struct examination *here)
@@ -102,14 +99,29 @@ static void examine_file(struct examination *here, const char *path)
     elf_file_close(file);
 }
 
+/* Notes all the plugins, and returns the words of the line that lists ours. */
+static struct strings find_entry(struct examination *here, const char *plugstack)
+{
+    AUTO_STRINGS struct strings entries = {0};
+    struct strings ours = {0};
+    read_entries(&entries, plugstack, 0);
+    EACH_STRING (entry, &entries) {
+        AUTO_STRINGS struct strings words = strings_split(*entry, " \t");
+        strings_take(&here->plugins, plugin_path(here, words.items[1]));
+        if (!ours.count && text_equal(path_base(words.items[1]), path_base(PLUGIN_FILE)))
+            ours = strings_split(*entry, " \t");
+    }
+    return ours;
+}
+
 void examine_plugin(struct examination *here)
 {
     AUTO_FREE char *plugstack = plugstack_path(here);
-    AUTO_STRINGS struct strings entry = find_entry(plugstack, 0);
+    AUTO_STRINGS struct strings entry = find_entry(here, plugstack);
     if (!entry.count) {
         finding_remedy(finding_add(&here->findings, ID_PLUGIN_NOT_LOADED, SEVERITY_ERROR,
                                    "%s does not list the plugin", plugstack),
-                       "Add this line to it: include " PLUGSTACK_FILE);
+                       "Add this as its first line: include " PLUGSTACK_FILE);
         return;
     }
     EACH_STRING (word, &entry)

@@ -10,7 +10,10 @@ static void put_build(struct text_map *builds, const char *name, const struct el
 void check_binary_differs(struct situation *here)
 {
     const struct program *program = here->program;
-    if (here->facts->nodes < 2 || here->facts->heterogeneous || !program->linkage.count)
+    /* Behind a script, each node may be meant to run a program of its own. */
+    bool may_differ = here->facts->heterogeneous ||
+                      (here->facts->rank.is_known && (!here->mpi || !forms_one_world(here)));
+    if (here->facts->nodes < 2 || may_differ || !program->linkage.count)
         return;
     struct text_map *builds = &here->traits->builds;
     put_build(builds, program->line.name, program->linkage.items->file);

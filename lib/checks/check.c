@@ -16,6 +16,25 @@ const char *variable(const struct situation *here, const char *name)
     return text_map_get(here->environment, name);
 }
 
+bool forms_one_world(const struct situation *here)
+{
+    const struct mpi *mpi = here->mpi;
+    const char *type = here->facts->mpi_type;
+    enum launcher launcher = here->facts->rank.launcher;
+    if (here->facts->tasks < 2 || !mpi_launch_type(mpi))
+        return true;
+    if (launcher == LAUNCHER_HYDRA)
+        return mpi->family != FAMILY_OPEN_MPI;
+    if (launcher == LAUNCHER_OPEN_MPI)
+        return mpi->family == FAMILY_OPEN_MPI || mpi->speaks_pmix;
+    if (text_starts(type, "pmix"))
+        return mpi->speaks_pmix;
+    if (text_equal(type, "pmi2"))
+        return mpi->speaks_pmi2 || mpi->needs_no_pmi;
+    /* Nothing is known of other launchers and plugins, such as cray_shasta. */
+    return mpi->needs_no_pmi || !text_equal(type, "none");
+}
+
 bool node_has(const struct situation *here, const char *pattern)
 {
     AUTO_FREE char *classes = text_format("%s/class", here->facts->sysfs);

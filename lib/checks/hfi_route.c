@@ -40,8 +40,11 @@ static enum hfi_route route_of(const struct situation *here)
     const struct mpi *mpi = here->mpi;
     if (here->facts->is_batch || here->program->is_launcher)
         return ROUTE_LAUNCHER;
-    if (!mpi)
+    /* The probe will tell whether, and with how many ranks, it really starts MPI. */
+    if (!mpi || (here->facts->has_probe && !here->facts->rank.is_known))
         return ROUTE_HIDDEN;
+    if (here->facts->rank.is_known && !forms_one_world(here))
+        return ROUTE_NONE;
     if (mpi->family == FAMILY_OPEN_MPI)
         return open_mpi_route(here);
     if (mpi_uses(mpi, here->environment, "ofi"))

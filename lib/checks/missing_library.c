@@ -106,6 +106,9 @@ static void find_faults(const struct situation *here, struct findings *faults)
     EACH_IN (library, &program->linkage)
         if (library->file && !check_versions(here, library, faults))
             break;
+    /* A library, which only `inspect` is given, has none. */
+    if (!loader)
+        return;
     if (access(loader, F_OK) < 0)
         finding_remedy(finding_add(faults, here->id, SEVERITY_ERROR,
                                    "%s needs the loader %s, which cannot be found",
@@ -118,7 +121,7 @@ static void find_faults(const struct situation *here, struct findings *faults)
 void check_missing_library(struct situation *here)
 {
     AUTO_FINDINGS struct findings faults = {0};
-    if (here->program->unseen || here->facts->is_batch)
+    if (here->program->unseen || here->facts->is_batch || here->facts->rank.is_known)
         return;
     find_faults(here, &faults);
     if (here->facts->may_set_variables)

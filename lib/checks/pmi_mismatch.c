@@ -1,47 +1,80 @@
-/* The MPI and srun share no protocol, so the tasks abort, or each runs alone and exits with 0. */
+/* The MPI and its launcher share no protocol, so the ranks abort, or each runs alone and succeeds. */
 #include "lib/checks/check.h"
 
-static bool is_served(const struct mpi *mpi, const char *type)
+static const char *launcher_name(const struct situation *here)
 {
-    if (text_starts(type, "pmix"))
-        return mpi->speaks_pmix;
-    if (text_equal(type, "pmi2"))
-        return mpi->speaks_pmi2 || mpi->needs_no_pmi;
-    /* Nothing is known of other plugins, such as cray_shasta. */
-    return mpi->needs_no_pmi || !text_equal(type, "none");
+    enum launcher launcher = here->facts->rank.launcher;
+    return launcher == LAUNCHER_OPEN_MPI ? "Open MPI's mpirun"
+           : launcher == LAUNCHER_HYDRA  ? "MPICH's mpirun (Hydra)"
+                                         : NULL;
 }
 
-static char *fault_of(const struct mpi *mpi, const char *type, int tasks)
+static char *cause_of(const struct situation *here)
 {
-    const char *cause = "which needs PMI, and srun was told to offer none";
-    if (!text_equal(type, "none"))
-        cause = text_starts(type, "pmix") ? "which does not support PMIx"
-                                          : "which does not support PMI-2";
-    if (mpi->family == FAMILY_OPEN_MPI && mpi->major < 5)
-        return text_format("%s; it would abort in MPI_Init", cause);
-    return text_format("%s; it would abort, or run as %d separate copies", cause, tasks);
+    const char *type = here->facts->mpi_type;
+    if (launcher_name(here))
+        return text_format("but was started by %s", launcher_name(here));
+    if (text_equal(type, "none"))
+        return text_copy("which needs PMI, and srun was told to offer none");
+    return text_format("which does not support %s", text_starts(type, "pmix") ? "PMIx" : "PMI-2");
+}
+
+/* Separate copies are sometimes meant, as in task farms and Python programs that merely import MPI. */
+static bool is_certain(const struct situation *here)
+{
+    const struct program *program = here->program;
+    const struct rank_facts *rank = &here->facts->rank;
+    if (!here->mpi->tested || program->mpis.count > 1)
+        return false;
+    if (!rank->is_known)
+        return elf_file_calls_mpi(program->linkage.items->file, "init") ||
+               elf_file_calls_mpi(program->linkage.items->file, "init_thread");
+    return !program->linkage.items[here->mpi->place].opened && rank->descends_from_step &&
+           (rank->is_direct || launcher_name(here) || here->facts->asks_for_one_world);
+}
+
+/* Many serial tools are linked to an MPI that only a library of theirs might start. */
+static bool may_start_mpi(const struct situation *here)
+{
+    return here->facts->rank.is_known ||
+           (!here->facts->has_probe && (program_calls_mpi(here->program, "init") ||
+                                        program_calls_mpi(here->program, "init_thread")));
+}
+
+static void check_protocol(struct situation *here)
+{
+    const struct mpi *mpi = here->mpi;
+    if (!mpi || forms_one_world(here) || !may_start_mpi(here))
+        return;
+    AUTO_FREE char *cause = cause_of(here);
+    AUTO_FREE char *effect =
+        mpi->family == FAMILY_OPEN_MPI && mpi->major < 5 && !launcher_name(here)
+            ? text_copy("abort in MPI_Init")
+            : text_format("abort, or run as %d separate copies", here->facts->tasks);
+    struct finding *finding = finding_add(
+        &here->plan->findings, here->id, is_certain(here) ? SEVERITY_ERROR : SEVERITY_WARNING,
+        "%s uses %s%s, %s; it would %s", here->program->line.name, mpi->title,
+        mpi->tested ? "" : " (untested)", cause, effect);
+    finding_evidence(finding, launcher_name(here) ? "%s" : "%s, under --mpi=%s", mpi->file->path,
+                     here->facts->mpi_type);
+    finding_remedy(finding, "Use%s: srun --mpi=%s",
+                   launcher_name(here) ? " the mpirun that came with that MPI, or" : "",
+                   mpi_launch_type(mpi));
+}
+
+static void check_nesting(struct situation *here)
+{
+    const struct step_facts *facts = here->facts;
+    bool is_mpirun = here->program->is_launcher && is_mpirun_name(path_base(here->program->line.name));
+    if (facts->rank.is_known ? facts->rank.mpirun_in_each_task
+                             : is_mpirun && !facts->is_batch && facts->tasks > 1)
+        finding_remedy(warn(here, "srun starts mpirun in each of its tasks, so the program runs "
+                                  "several times over, or hangs"),
+                       "Use srun or mpirun, but not both");
 }
 
 void check_pmi_mismatch(struct situation *here)
 {
-    const struct mpi *mpi = here->mpi;
-    const struct step_facts *facts = here->facts;
-    const char *right = mpi_launch_type(mpi);
-    if (facts->tasks < 2 || !right || is_served(mpi, facts->mpi_type))
-        return;
-    /* Many serial tools are linked to an MPI that only a library of theirs might start. */
-    const struct elf_file *file = here->program->linkage.items->file;
-    bool starts_mpi = elf_file_calls_mpi(file, "init") || elf_file_calls_mpi(file, "init_thread");
-    if (!starts_mpi && !program_calls_mpi(here->program, "init") &&
-        !program_calls_mpi(here->program, "init_thread"))
-        return;
-    AUTO_FREE char *fault = fault_of(mpi, facts->mpi_type, facts->tasks);
-    struct finding *finding =
-        finding_add(&here->plan->findings, here->id,
-                    mpi->tested && starts_mpi && here->program->mpis.count == 1 ? SEVERITY_ERROR
-                                                                                : SEVERITY_WARNING,
-                    "%s uses %s%s, %s", here->program->line.name, mpi->title,
-                    mpi->tested ? "" : " (untested)", fault);
-    finding_evidence(finding, "%s, under --mpi=%s", mpi->file->path, facts->mpi_type);
-    finding_remedy(finding, "Use: srun --mpi=%s", right);
+    check_nesting(here);
+    check_protocol(here);
 }

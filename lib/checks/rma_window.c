@@ -25,12 +25,26 @@ static bool makes_windows(const struct program *program)
            program_calls_mpi(program, "win_create_dynamic");
 }
 
+/* Where the probe will ask again at MPI_Init, the program counts as hidden until then. */
+static bool is_hidden(const struct situation *here)
+{
+    return !here->mpi || (here->facts->has_probe && !here->facts->rank.is_known);
+}
+
+static bool may_use_threads(const struct situation *here)
+{
+    enum { OPEN_MPI_THREAD_MULTIPLE = 3 };
+    const struct rank_facts *rank = &here->facts->rank;
+    if (rank->is_known)
+        return rank->thread_level == OPEN_MPI_THREAD_MULTIPLE || rank->thread_level == THREAD_LEVEL_UNKNOWN;
+    return is_hidden(here) || program_calls_mpi(here->program, "init_thread");
+}
+
 /* pt2pt is the faster over TCP, but refuses MPI_THREAD_MULTIPLE. */
 static const char *component_for(const struct situation *here, const struct mpi *mpi)
 {
-    bool may_use_threads = !here->mpi || program_calls_mpi(here->program, "init_thread");
     bool has_pt2pt = open_mpi_has(mpi, "osc", "pt2pt");
-    if (open_mpi_has(mpi, "osc", "ucx") && (may_use_threads || !has_pt2pt))
+    if (open_mpi_has(mpi, "osc", "ucx") && (may_use_threads(here) || !has_pt2pt))
         return "ucx";
     return has_pt2pt ? "pt2pt" : NULL;
 }
@@ -39,7 +53,7 @@ static const char *component_for(const struct situation *here, const struct mpi 
 static char *list_for(const struct situation *here, const struct mpi *mpi, const char *list)
 {
     AUTO_FREE char *fixed = mca_list_allowing(list, component_for(here, mpi));
-    if (here->mpi || mca_list_is_choice(list))
+    if (!is_hidden(here) || mca_list_is_choice(list))
         return text_copy(fixed);
     return mca_list_allowing(fixed, "pt2pt");
 }
@@ -52,33 +66,47 @@ static void report_silent_fix(struct situation *here, const struct mpi *mpi,
         return;
     struct finding *finding = finding_add(
         &here->plan->findings, here->id, SEVERITY_INFO,
-        "the program cannot be seen, so every one-sided transport that it may need is allowed; "
-        "Open MPI may choose ucx, which %s excludes and which can be very slow",
+        "%s, every one-sided transport that it may need is allowed; Open MPI may choose ucx, which "
+        "%s excludes and which can be very slow",
+        here->facts->has_probe ? "unless the program is seen at MPI_Init" : "as the program cannot be seen",
         osc->place);
     finding_evidence(finding, "osc = %s", osc->value);
     finding_remedy(finding, "Unless the program needs MPI_THREAD_MULTIPLE, set OMPI_MCA_osc=^ucx");
 }
 
-/* Without tasks, as for `inspect`, there is no reason to guess at a hidden program. */
+static bool is_at_fault(const struct situation *here, const struct mpi *mpi)
+{
+    /* mpirun's daemons are on some of the job's nodes only. */
+    int nodes = here->program->is_launcher ? here->facts->job_nodes : here->facts->nodes;
+    return nodes > 1 && mpi && mpi->major < 5 && !has_transport(here, mpi) && component_for(here, mpi);
+}
+
+/* An interpreter's module imports every call, and any program may load more code later. */
+static bool is_seen_to_make_windows(const struct situation *here)
+{
+    return here->mpi && makes_windows(here->program) &&
+           !here->program->linkage.items[here->mpi->place].opened;
+}
+
 void check_rma_window(struct situation *here)
 {
-    int nodes = here->program->is_launcher ? here->facts->job_nodes : here->facts->nodes;
-    if (nodes < 2 || (!here->mpi && !here->facts->local_tasks))
+    /* Without tasks, as for `inspect`, there is no reason to guess at a hidden program. */
+    if ((here->facts->nodes < 2 && !here->program->is_launcher) || (!here->mpi && !here->facts->local_tasks))
         return;
     const struct mpi *mpi = program_open_mpi(here->program, here->environment);
-    if (!mpi || mpi->major >= 5 || has_transport(here, mpi) || !component_for(here, mpi) ||
-        (here->mpi && !makes_windows(here->program)))
+    bool is_needed = is_seen_to_make_windows(here);
+    if (!is_at_fault(here, mpi) || (here->mpi && !is_needed && !here->facts->rank.is_known))
         return;
     AUTO_MCA struct mca_setting osc =
         mca_lookup(mpi->parameter_directory, here->environment, "osc");
     AUTO_FREE char *value = list_for(here, mpi, osc.value);
     /* A list of the only components allowed would break an Open MPI that lacks one of them. */
-    if (osc.source == MCA_SITE && (here->mpi || !mca_list_is_choice(value)))
+    if (osc.source == MCA_SITE && (!is_hidden(here) || !mca_list_is_choice(value)))
         plan_set(here->plan, here->id, "OMPI_MCA_osc", value);
-    if (!here->mpi && osc.source == MCA_SITE) {
+    if (is_hidden(here) && osc.source == MCA_SITE)
         report_silent_fix(here, mpi, &osc, value);
+    if ((is_hidden(here) || !is_needed) && (osc.source == MCA_SITE || here->mpi))
         return;
-    }
 
     AUTO_FREE char *cause =
         text_format("%s leaves Open MPI no one-sided transport between nodes", osc.place);

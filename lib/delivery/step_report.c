@@ -30,15 +30,41 @@ bool step_report_has(const struct step_report *report, const char *node)
     return name_index_has(&report->reporters.index, node);
 }
 
+static bool was_shown(const struct step_report *report, const struct finding *finding)
+{
+    EACH_FINDING (shown, &report->shown)
+        if (shown->severity == finding->severity && text_equal(shown->id, finding->id) &&
+            text_equal(shown->summary, finding->summary))
+            return true;
+    return false;
+}
+
+void step_report_add_later(struct step_report *report, struct findings *findings)
+{
+    EACH_FINDING (finding, findings) {
+        bool is_repeat = finding->severity != SEVERITY_ERROR && was_shown(report, finding);
+        struct findings *list = is_repeat ? &report->repeats : &report->unshown;
+        *APPEND(list) = *finding;
+    }
+    free(findings->items);
+    *findings = (struct findings){0};
+}
+
 void step_report_add(struct step_report *report, struct node_report *from_node)
 {
     AUTO_FREE char *node = text_printable(from_node->node);
     findings_place(&from_node->findings, node);
+    if (from_node->at_init)
+        step_report_add_later(report, &from_node->findings);
     findings_take(&report->unshown, &from_node->findings);
     EACH_IN (change, &from_node->changes)
         add_change(report, change, node);
     report->refused |= from_node->refused;
-    if (step_report_has(report, node))
+    if (from_node->at_init && !name_index_has(&report->init_reporters.index, node)) {
+        node_groups_add(&report->init_reporters, node, node);
+        traits_add(&report->init_traits, from_node, node);
+    }
+    if (from_node->at_init || step_report_has(report, node))
         return;
 
     node_groups_add(&report->reporters, node, node);
@@ -47,6 +73,8 @@ void step_report_add(struct step_report *report, struct node_report *from_node)
         report->node_list = printable_or_null(from_node->node_list);
     if (from_node->timed_out)
         strings_add(&report->timed_out_nodes, node);
+    if (from_node->has_probe)
+        strings_add(&report->probed_nodes, node);
     traits_add(&report->traits, from_node, node);
     report->launches |= from_node->launches;
     report->refusing_nodes += from_node->refused;
@@ -85,6 +113,32 @@ void step_report_compare(struct step_report *report)
     compare_timed_out(report, &findings);
     report->refused |= policy_refuses(report->policy, &findings);
     findings_take(&report->unshown, &findings);
+}
+
+bool step_report_compare_at_init(struct step_report *report)
+{
+    if ((int)report->init_reporters.count < report->expected_nodes)
+        return false;
+    AUTO_FINDINGS struct findings findings = {0};
+    if (!report->init_compared)
+        traits_compare(&report->init_traits, &findings);
+    report->init_compared = true;
+    step_report_add_later(report, &findings);
+    return true;
+}
+
+void step_report_note_unseen(struct step_report *report)
+{
+    AUTO_STRINGS struct strings nodes = {0};
+    EACH_STRING (node, &report->probed_nodes)
+        if (!name_index_has(&report->init_reporters.index, *node))
+            strings_add(&nodes, *node);
+    if (nodes.count && !report->refused)
+        finding_add_nodes(
+            finding_add(&report->unshown, ID_NOT_INSPECTED, SEVERITY_INFO,
+                        "no program was seen to start MPI here. If one did, it was not checked then: "
+                        "it is static or in a container, or LD_PRELOAD was set anew"),
+            &nodes);
 }
 
 void step_report_note_silence(struct step_report *report, enum severity severity)
@@ -135,6 +189,7 @@ char *step_report_show(struct step_report *report, int width)
 
 json_object *step_report_json(struct step_report *report)
 {
+    findings_take(&report->shown, &report->repeats);
     findings_fold(&report->shown);
     json_object *object = report_new(&report->shown);
     AUTO_FREE char *step = step_id_text(report->step);
@@ -160,6 +215,10 @@ void step_report_clear(struct step_report *report)
     node_groups_clear(&report->changed_nodes);
     strings_clear(&report->timed_out_nodes);
     traits_clear(&report->traits);
+    strings_clear(&report->probed_nodes);
+    node_groups_clear(&report->init_reporters);
+    traits_clear(&report->init_traits);
+    findings_clear(&report->repeats);
     findings_clear(&report->shown);
     findings_clear(&report->unshown);
 }

@@ -14,8 +14,12 @@ struct step_report {
     struct node_groups changed_nodes; /* a group for each of those changes */
     struct strings timed_out_nodes;
     struct node_traits traits;
-    struct findings shown, unshown;
-    bool compared;
+    /* For the reports that come at MPI_Init, of which each node's first is compared. */
+    struct strings probed_nodes;
+    struct node_groups init_reporters;
+    struct node_traits init_traits;
+    struct findings shown, unshown, repeats;
+    bool compared, init_compared;
     size_t changes_shown;
     bool launches;      /* the step's tasks are mpirun's daemons */
     int refusing_nodes; /* at their first launch, so that their tasks end by themselves */
@@ -24,10 +28,16 @@ struct step_report {
 
 /* Takes the findings out of it. A node may report again, on a later launch. */
 void step_report_add(struct step_report *report, struct node_report *from_node);
+/* Takes findings that come while the step runs. A warning that was shown is not shown again. */
+void step_report_add_later(struct step_report *report, struct findings *findings);
 bool step_report_has(const struct step_report *report, const char *node);
 bool step_report_complete(const struct step_report *report);
 /* Adds what shows only by comparing nodes. Only the first call has any effect. */
 void step_report_compare(struct step_report *report);
+/* The same for the reports at MPI_Init. False, having done nothing, until all nodes have sent one. */
+bool step_report_compare_at_init(struct step_report *report);
+/* Adds a finding for the nodes whose probe saw no program start MPI. */
+void step_report_note_unseen(struct step_report *report);
 /* Adds a finding for the nodes that sent nothing. */
 void step_report_note_silence(struct step_report *report, enum severity severity);
 /* The text of all that has not been shown yet. */

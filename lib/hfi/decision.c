@@ -66,7 +66,7 @@ struct hfi_demand hfi_demand_of(const struct plan *plan, const struct step_facts
     demand.ranks = predictable || use.route == ROUTE_UNKNOWN
                        ? facts->local_tasks
                        : larger(facts->local_tasks, facts->local_cpus);
-    demand.may_open = (launches || !text_equal(facts->mpi_type, "none")) &&
+    demand.may_open = !facts->has_probe && (launches || !text_equal(facts->mpi_type, "none")) &&
                       (facts->job_nodes > 1 || plan_get(plan, "PSM2_DEVICES"));
     demand.choice = fixing_choice(&settings, use);
     demand.unaided = psm2_predict(&settings, demand.total, demand.ranks,
@@ -83,6 +83,13 @@ struct hfi_grant hfi_grant_unrecorded(const struct hfi_demand *demand)
         claim.want = demand->total;
     int contexts = claim.need <= demand->free ? smaller(claim.want, demand->free) : 0;
     return (struct hfi_grant){contexts, demand->free};
+}
+
+struct hfi_grant hfi_grant_within_share(const struct hfi_demand *demand, int share)
+{
+    struct hfi_grant grant = hfi_grant_unrecorded(demand);
+    grant.contexts = smaller(grant.contexts, larger(share, demand->claim.need));
+    return grant;
 }
 
 static char *availability(const struct hfi_demand *demand, int most)

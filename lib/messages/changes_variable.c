@@ -23,6 +23,7 @@ struct changes changes_variable_read(const char *text)
         struct change *change = APPEND(&changes);
         record_read(&CHANGE_TYPE, change, item);
         text_replace(&change->name, text_copy(name));
+        text_replace(&change->kind, text_copy(CHANGE_ENVIRONMENT));
     }
     return changes;
 }

@@ -6,12 +6,7 @@
 #include <string.h>
 
 /* Above the kernel's own limit on a command line and its environment. */
-enum { FLAT_LIMIT = 16 << 20, DECISION_HEADER = offsetof(struct decision, settings) };
-
-struct question_header {
-    int32_t kind, task, failed_mounts, mount_error;
-    uint32_t argc;
-};
+enum { FLAT_LIMIT = 16 << 20 };
 
 bool flat_send(int peer, const void *bytes, size_t size, int64_t deadline)
 {
@@ -51,13 +46,14 @@ static size_t size_of_list(char *const *list)
 
 bool question_send(int peer, const struct question *question, int64_t deadline)
 {
-    struct question_header header = {question->kind, question->task, question->failed_mounts,
-                                     question->mount_error, 0};
+    struct question_header header = question->header;
+    header.version = FLAT_VERSION;
+    header.words = 0;
     size_t size =
-        sizeof header + size_of_list(question->argv) + size_of_list(question->environment);
+        sizeof header + size_of_list(question->words) + size_of_list(question->environment);
     AUTO_FREE char *bytes = allocate(size);
     char *end = bytes + sizeof header;
-    for (char **word = question->argv; word && *word; word++, header.argc++)
+    for (char **word = question->words; word && *word; word++, header.words++)
         end = stpcpy(end, *word) + 1;
     for (char **entry = question->environment; entry && *entry; entry++)
         end = stpcpy(end, *entry) + 1;
@@ -81,24 +77,25 @@ static char **take_list(char **at, const char *end, size_t most)
 bool question_receive(int peer, struct question *question, int64_t deadline)
 {
     size_t size = 0;
-    struct question_header header;
+    struct question_header *header = &question->header;
     *question = (struct question){.bytes = flat_receive(peer, &size, deadline)};
-    if (!question->bytes || size < sizeof header)
+    if (!question->bytes || size < sizeof *header)
         return false;
-    memcpy(&header, question->bytes, sizeof header);
-    char *at = question->bytes + sizeof header;
-    question->kind = (enum question_kind)header.kind;
-    question->task = header.task;
-    question->failed_mounts = header.failed_mounts;
-    question->mount_error = header.mount_error;
-    question->argv = take_list(&at, question->bytes + size, header.argc);
+    memcpy(header, question->bytes, sizeof *header);
+    char *at = question->bytes + sizeof *header;
+    if (header->kind == NOTICE_ABORT || header->kind == NOTICE_CRASH) {
+        question->stack = at;
+        question->stack_size = size - sizeof *header;
+        at += question->stack_size;
+    }
+    question->words = take_list(&at, question->bytes + size, header->words);
     question->environment = take_list(&at, question->bytes + size, SIZE_MAX);
-    return true;
+    return header->version == FLAT_VERSION;
 }
 
 void question_clear(struct question *question)
 {
-    free(question->argv);
+    free(question->words);
     free(question->environment);
     free(question->bytes);
 }
@@ -130,16 +127,17 @@ bool decision_next(const struct decision *decision, size_t *offset, struct setti
 
 bool decision_send(int peer, const struct decision *decision, int64_t deadline)
 {
-    return flat_send(peer, decision, DECISION_HEADER + decision->size, deadline);
+    const char *start = (const char *)decision + offsetof(struct decision, header);
+    return flat_send(peer, start, sizeof decision->header + decision->size, deadline);
 }
 
 bool decision_receive(int peer, struct decision *decision, int64_t deadline)
 {
     size_t size = 0;
     AUTO_FREE char *bytes = flat_receive(peer, &size, deadline);
-    if (!bytes || size < DECISION_HEADER || size > sizeof *decision)
+    if (!bytes || size < sizeof decision->header || size > sizeof decision->header + SETTINGS_LIMIT)
         return false;
-    memcpy(decision, bytes, size);
-    decision->size = (uint32_t)(size - DECISION_HEADER);
+    memcpy((char *)decision + offsetof(struct decision, header), bytes, size);
+    decision->size = (uint32_t)(size - sizeof decision->header);
     return true;
 }

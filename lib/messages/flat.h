@@ -1,38 +1,30 @@
 /*
- * A task's questions to its agent, and the answers, as flat bytes. A task runs this between fork
+ * Writes and reads the questions to an agent, and its answers. A task runs this between fork
  * and exec, so it takes no lock that another thread may have held: no JSON, locale or stdio stream.
  */
 #pragma once
 
+#include "lib/messages/flat_layout.h"
 #include "lib/util/base.h"
 
-enum { SETTINGS_LIMIT = 1 << 20, EXIT_REFUSED = 78 };
+enum { SETTINGS_LIMIT = 1 << 20 };
 
 /* On a stream socket, each message follows its length. */
 bool flat_send(int peer, const void *bytes, size_t size, int64_t deadline);
 /* NULL on failure. The bytes are followed by a NUL. */
 char *flat_receive(int peer, size_t *size, int64_t deadline);
 
-enum question_kind { QUESTION_LAUNCH, QUESTION_KEYS_NOT_STORED };
-
 struct question {
-    enum question_kind kind; /* the second is only a notice, and gets no answer */
-    int task;                /* the asking process */
-    int failed_mounts;       /* tasks that could not be given the new host id ... */
-    int mount_error;         /* ... and one's errno */
-    char **argv, **environment;
-    char *bytes; /* of one that was received, which the lists point into */
+    struct question_header header;
+    char **words, **environment; /* each ends with NULL */
+    char *stack;
+    size_t stack_size;
+    char *bytes; /* of one that was received, which the others point into */
 };
 
 bool question_send(int peer, const struct question *question, int64_t deadline);
 bool question_receive(int peer, struct question *question, int64_t deadline);
 void question_clear(struct question *question);
-
-enum setting_kind {
-    SETTING_VARIABLE = 'v',
-    SETTING_LOCAL_RANK = 'r', /* a variable that gets the task's number on its node */
-    SETTING_LIMIT = 'l',      /* the name is the resource's number */
-};
 
 struct setting {
     enum setting_kind kind;
@@ -41,12 +33,9 @@ struct setting {
 
 /* Has no pointers, so that one task can leave it in shared memory for the others. */
 struct decision {
-    uint8_t refused;
-    uint8_t launches;        /* the task is mpirun's daemon, and no rank */
-    uint8_t daemon_failed;   /* so that root need not wait for it again */
-    uint8_t needs_rank_keys; /* root is to store the PMIx keys for a rank too */
-    uint32_t size;
-    char settings[SETTINGS_LIMIT]; /* for each: its kind, its name, a NUL, its value, a NUL */
+    uint32_t size; /* of the settings */
+    struct decision_header header;
+    char settings[SETTINGS_LIMIT];
 };
 
 /* False if there is no room. */

@@ -5,7 +5,7 @@ const struct type TRAITS_TYPE = RECORD(traits, MEMBER(traits, builds), MEMBER(tr
 DEFINE_MESSAGE(node_report, NODE_REPORT, MEMBER(node_report, node),
                MEMBER_OF(node_report, findings, FINDINGS_TYPE),
                MEMBER_OF(node_report, changes, CHANGES_TYPE), MEMBER(node_report, refused),
-               MEMBER(node_report, launches), MEMBER(node_report, timed_out),
+               MEMBER(node_report, launches), MEMBER(node_report, timed_out), MEMBER(node_report, has_probe), MEMBER(node_report, at_init),
                MEMBER(node_report, node_count), MEMBER(node_report, node_list),
                MEMBER(node_report, hostid), MEMBER_OF(node_report, traits, TRAITS_TYPE));
 
@@ -15,6 +15,12 @@ DEFINE_MESSAGE(later_findings, LATER_FINDINGS, MEMBER(later_findings, node),
 DEFINE_MESSAGE(watch_report, WATCH_REPORT, MEMBER(watch_report, node),
                MEMBER_OF(watch_report, groups, STACK_GROUPS_TYPE), MEMBER(watch_report, still),
                MEMBER(watch_report, doubt), MEMBER(watch_report, done));
+
+DEFINE_MESSAGE(rank_failure, RANK_FAILURE, MEMBER(rank_failure, node), MEMBER(rank_failure, rank),
+               MEMBER(rank_failure, program), MEMBER(rank_failure, is_task),
+               MEMBER(rank_failure, signal), MEMBER(rank_failure, code),
+               MEMBER(rank_failure, address), MEMBER(rank_failure, function),
+               MEMBER(rank_failure, source));
 
 static const struct type DEATH_TYPE =
     OPTIONAL_RECORD(death, MEMBER(death, rank), MEMBER(death, signal), MEMBER(death, status),

@@ -7,6 +7,7 @@
 
 #define NODE_REPORT "report"
 #define TASK_ENDS "ended"
+#define RANK_FAILURE "failure"
 #define WATCH_REPORT "watch"
 /* Hangs were the first findings to come after the launch, and the type keeps their name. */
 #define LATER_FINDINGS "hang"
@@ -26,6 +27,8 @@ struct node_report {
     bool refused;
     bool launches;  /* the tasks are mpirun's daemons, and no ranks */
     bool timed_out; /* the program's files were too slow, so fixes that need them are missing */
+    bool has_probe; /* so more reports may follow ... */
+    bool at_init;   /* ... which are on a program that starts MPI */
     int node_count;
     char *node_list, *hostid;
     struct traits traits;
@@ -47,6 +50,19 @@ struct watch_report {
     bool done;    /* all of the node's tasks have ended */
 };
 DECLARE_MESSAGE(watch_report);
+
+/* What the probe saw of a rank that crashed or called MPI_Abort. It is sent before the rank dies. */
+struct rank_failure {
+    char *node;
+    int rank;
+    char *program; /* for a process that no launcher numbered; otherwise NULL */
+    bool is_task;  /* srun started it, and not mpirun */
+    int signal;    /* 0 for MPI_Abort ... */
+    int64_t code;  /* ... which has this */
+    char *address; /* of a fault */
+    char *function, *source; /* the program's own, and innermost; NULL where unknown */
+};
+DECLARE_MESSAGE(rank_failure);
 
 struct death {
     bool present;

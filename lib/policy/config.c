@@ -48,6 +48,7 @@ static const struct key {
 } keys[] = {
     {"launch", "everyone", AT(everyone), FLAG, .preset = "no"},
     {"launch", "remedies", AT(remedies), WORDS, "", .problem = remedies_problem},
+    {"launch", "probe", AT(probe), FLAG, .preset = "no"},
     {"launch", "always_hostid", AT(always_hostid), FLAG, .preset = "no"},
     {"launch", "memory_kinds", AT(memory_kinds), WORDS, "mpi,system",
      .problem = memory_kinds_problem},

@@ -5,7 +5,7 @@
 
 struct config {
     /* [launch] */
-    bool everyone, always_hostid;
+    bool everyone, probe, always_hostid;
     char *remedies, *memory_kinds;
     /* [hfi] */
     int ranks_per_context;

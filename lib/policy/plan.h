@@ -12,6 +12,7 @@
 #define CHANGE_ATTRIBUTE "pmix-attribute"
 #define CHANGE_HOSTID "hostid"
 #define CHANGE_LIMIT "limit"
+#define CHANGE_PROBE "probe"
 #define UNLIMITED "unlimited"
 
 struct change {

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define WAY_PAST "(to run it regardless: --mpi-diag=no-"
+
 enum {
     LONGEST_HANG_SECONDS = 1000000,
     LOOKS_IN_A_HANG = 8,
@@ -23,6 +25,7 @@ static const struct {
     {"verbose", offsetof(struct policy, verbose)},
     {"hostid", offsetof(struct policy, always_hostid)},
     {"kill-on-hang", offsetof(struct policy, kill_on_hang)},
+    {"no-probe", offsetof(struct policy, no_probe)},
 };
 
 static bool *switch_of(const struct policy *policy, size_t index)
@@ -98,10 +101,12 @@ bool policy_fixes(const struct policy *policy, const char *id)
            (!policy->check_only || strings_contain(&policy->opted, id));
 }
 
+/* A poor use of CPUs makes a job slow, not wrong, so it never refuses one. */
 static bool is_ground(const struct policy *policy, const struct finding *finding)
 {
     return finding->severity <= (policy->strict ? SEVERITY_WARNING : SEVERITY_ERROR) &&
-           id_is_launch_check(finding->id) && policy_fixes(policy, finding->id);
+           id_is_launch_check(finding->id) && policy_fixes(policy, finding->id) &&
+           !text_equal(finding->id, ID_CPU_OVERSUBSCRIBED) && !text_equal(finding->id, ID_TASKS_UNUSED);
 }
 
 bool policy_refuses(const struct policy *policy, const struct findings *findings)
@@ -115,8 +120,8 @@ bool policy_refuses(const struct policy *policy, const struct findings *findings
 void policy_show_way_past(const struct policy *policy, struct findings *findings)
 {
     EACH_FINDING (finding, findings)
-        if (is_ground(policy, finding))
-            text_append(&finding->remedy, "%s(to run it regardless: --mpi-diag=no-%s)",
+        if (is_ground(policy, finding) && !strstr(finding->remedy, WAY_PAST))
+            text_append(&finding->remedy, "%s" WAY_PAST "%s)",
                         *finding->remedy ? " " : "", finding->id);
 }
 

@@ -6,7 +6,7 @@
 enum { WORDS_LIMIT = 1000 };
 
 struct policy {
-    bool off, check_only, strict, verbose, always_hostid, kill_on_hang;
+    bool off, check_only, strict, verbose, always_hostid, kill_on_hang, no_probe;
     int hang_seconds;       /* 0: the step is not watched */
     struct strings skipped; /* ids */
     struct strings opted;   /* ids whose fixes apply in spite of `check_only` */

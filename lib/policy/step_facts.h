@@ -1,7 +1,21 @@
 /* What is known of a step on one node, apart from its program and environment. */
 #pragma once
 
+#include "lib/slurm/launchers.h"
 #include "lib/util/record.h"
+
+enum { THREAD_LEVEL_UNKNOWN = -1 };
+
+/* What the probe has shown of a process at MPI_Init. Before exec, all of it is zero. */
+struct rank_facts {
+    bool is_known;
+    enum launcher launcher;
+    bool is_direct;          /* it is the program that srun was given */
+    bool descends_from_step; /* with no ancestor lost, so that it is no other rank's child */
+    bool mpirun_in_each_task;
+    int thread_level; /* that it asks for, in its MPI's own numbers */
+    int cpus;
+};
 
 struct step_facts {
     bool is_batch;    /* a batch script or an interactive shell, whose task is no rank */
@@ -10,11 +24,17 @@ struct step_facts {
     bool heterogeneous;
     int local_tasks, local_cpus;
     char *mpi_type;          /* as in srun --mpi */
+    bool asks_for_one_world; /* the user chose an --mpi other than none */
+    bool in_container;       /* one that Slurm or a plugin sets up */
     char *may_change;        /* what can still alter the program before it starts, or NULL */
     char *may_set_variables; /* another plugin, which could still extend the library path */
     bool has_pmix_keys;      /* root has stored MPICH's keys in Slurm's PMIx server */
     char *sysfs;
     bool ports_down;   /* the daemon last saw fabric ports, and none of them up */
     char *exclude_btl; /* the site's setting; NULL on a node without an HFI */
+    /* The agent adds these. */
+    bool has_probe;
+    char *new_hostid; /* NULL unless the tasks were given one */
+    struct rank_facts rank;
 };
 extern const struct type STEP_FACTS_TYPE;

@@ -208,6 +208,14 @@ bool elf_file_exports(const struct elf_file *file, const char *name)
     return find_export(file, name, &(GElf_Sym){0});
 }
 
+bool elf_file_imports(const struct elf_file *file, const char *name)
+{
+    for (size_t i = 0; i < file->symbol_count; i++)
+        if (text_equal(symbol_at(file, i, false, &(GElf_Sym){0}), name))
+            return true;
+    return false;
+}
+
 bool elf_file_calls_mpi(const struct elf_file *file, const char *function)
 {
     size_t length = strlen(function);

@@ -30,6 +30,7 @@ struct elf_file *elf_file_open(const char *path, const char **problem);
 void elf_file_close(struct elf_file *file);
 
 bool elf_file_exports(const struct elf_file *file, const char *name);
+bool elf_file_imports(const struct elf_file *file, const char *name);
 /* Whether it imports the MPI function, named like "win_create", in C's or any Fortran spelling. */
 bool elf_file_calls_mpi(const struct elf_file *file, const char *function);
 /* What follows `prefix` in each export that starts with it. */

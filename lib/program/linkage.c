@@ -155,7 +155,8 @@ static void load(struct linkage *linkage, const char *name, size_t asker, bool p
     struct elf_file *file = find(&search, linkage, asker, environment);
     if (!file && is_in_processor_folder(&search))
         search.doubt = "one of its libraries depends on the processor";
-    if (search.doubt && !linkage->doubt)
+    /* A site's preload, such as XALT's with its $LIB, must not hide every program. */
+    if (search.doubt && !linkage->doubt && !preloaded)
         linkage->doubt = search.doubt;
     strings_clear(&search.tried);
     const struct elf_file *namesake =
@@ -164,7 +165,7 @@ static void load(struct linkage *linkage, const char *name, size_t asker, bool p
     if ((!file && preloaded) || (namesake && is_same_file(namesake->path, file->path)))
         elf_file_close(file);
     else
-        *APPEND(linkage) = (struct library){text_copy(name), file, asker, preloaded};
+        *APPEND(linkage) = (struct library){text_copy(name), file, asker, preloaded, false};
 }
 
 static const char *loader_doubt(const struct elf_file *program, const struct text_map *environment)

@@ -9,6 +9,7 @@ struct library {
     struct elf_file *file; /* NULL if there is none */
     size_t needed_by;      /* an index; the program, at 0, names itself */
     bool preloaded;
+    bool opened; /* with dlopen, itself or what needs it */
 };
 
 struct linkage {

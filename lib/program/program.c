@@ -10,7 +10,8 @@ static char *link_program(struct program *program, const struct text_map *enviro
 {
     const char *problem = NULL;
     struct elf_file *file = elf_file_open(program->line.path, &problem);
-    if (file && (file->foreign || !file->interpreter))
+    /* A library has no loader of its own either. */
+    if (file && (file->foreign || (!file->interpreter && !file->needed.count)))
         problem = file->foreign ? "built for another processor" : "statically linked";
     if (problem) {
         elf_file_close(file);

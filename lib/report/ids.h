@@ -9,12 +9,14 @@
 /* Of launch checks. */
 #define ID_BINARY_DIFFERS "binary-differs"
 #define ID_CPU_BIND_CONFLICT "cpu-bind-conflict"
+#define ID_CPU_OVERSUBSCRIBED "cpu-oversubscribed"
 #define ID_DUPLICATE_HOSTID "duplicate-hostid"
 #define ID_HFI_CONTEXTS "hfi-contexts-exhausted"
 #define ID_ILLEGAL_INSTRUCTION "illegal-instruction"
 #define ID_LINK_DOWN "link-down"
 #define ID_OFI_PROVIDER "ofi-provider-unusable"
 #define ID_PMI_KEY_HANG "pmi-key-hang"
+#define ID_TASKS_UNUSED "tasks-unused"
 #define ID_TCP_UNREACHABLE "tcp-unreachable"
 
 /* Of the fabric, besides link-down. */
@@ -27,6 +29,7 @@
 #define ID_FABRIC_UNREACHABLE "fabric-unreachable"
 
 /* Of a running or a dead step. */
+#define ID_APP_ABORT "app-abort"
 #define ID_APP_SEGFAULT "app-segfault"
 #define ID_FENCE_TIMEOUT "pmix-fence-timeout"
 #define ID_HANG "hang"

@@ -2,11 +2,25 @@
 
 #include "lib/util/text.h"
 
-static const char LAUNCHERS[] = "mpirun,mpiexec,orterun,prterun,orted,prted,hydra_pmi_proxy,"
-                                "hydra_bstrap_proxy,mpirun.openmpi,mpiexec.openmpi,mpirun.mpich,"
-                                "mpiexec.mpich,mpiexec.hydra,mpirun_rsh,mpispawn";
+bool is_mpirun_name(const char *name)
+{
+    return list_has("mpirun,mpiexec,orterun,prterun,prte,mpirun.openmpi,mpiexec.openmpi,"
+                    "mpirun.mpich,mpiexec.mpich,mpiexec.hydra,mpirun_rsh",
+                    name);
+}
 
 bool is_launcher_name(const char *name)
 {
-    return list_has(LAUNCHERS, name);
+    return is_mpirun_name(name) ||
+           list_has("orted,prted,hydra_pmi_proxy,hydra_bstrap_proxy,mpispawn", name);
+}
+
+const char *launcher_binding_remedy(enum launcher launcher)
+{
+    if (launcher == LAUNCHER_OPEN_MPI)
+        return "mpirun binds a rank to one core: use mpirun --bind-to none, and ask Slurm for as "
+               "many --cpus-per-task as threads";
+    return launcher == LAUNCHER_SRUN
+               ? "Give srun itself --cpus-per-task, as many as threads, or lower OMP_NUM_THREADS"
+               : "Ask Slurm for as many --cpus-per-task as threads, or lower OMP_NUM_THREADS";
 }

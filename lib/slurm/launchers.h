@@ -3,4 +3,17 @@
 
 #include <stdbool.h>
 
+enum launcher {
+    LAUNCHER_SRUN,
+    LAUNCHER_OPEN_MPI,
+    LAUNCHER_HYDRA, /* MPICH's and Intel MPI's mpirun */
+    LAUNCHER_OTHER,
+    LAUNCHER_NONE, /* a batch script runs the program itself */
+};
+
+/* The command that a user types. */
+bool is_mpirun_name(const char *name);
+/* That, or one of the daemons that it starts on the nodes. */
 bool is_launcher_name(const char *name);
+/* How to give each rank more CPUs. */
+const char *launcher_binding_remedy(enum launcher launcher);

@@ -64,3 +64,18 @@ bool is_helper_thread(const struct stack *stack)
     }
     return in_run_time;
 }
+
+const struct frame *own_innermost_frame(const struct stack *stack)
+{
+    const struct frame *own = NULL;
+    EACH_IN (item, stack) {
+        const struct frame *frame = *item;
+        if (is_system(frame) || is_run_time(frame) || text_starts(frame->module, "libgfortran") ||
+            text_equal(frame->module, "?"))
+            continue;
+        if (frame->source)
+            return frame;
+        own = own ? own : frame;
+    }
+    return own;
+}

@@ -25,7 +25,8 @@ struct capture {
     uint64_t registers[REGISTERS_LIMIT]; /* in DWARF's order */
     unsigned register_count;             /* 0 if only the stack pointer is known */
     uint64_t pc;
-    char *stack; /* from the stack pointer on */
+    char *stack;        /* from the stack pointer on ... */
+    uint64_t stack_gap; /* ... or this far above it, after an overflow */
     size_t stack_size;
     double pause_seconds;
 };

@@ -10,6 +10,7 @@
 #include "lib/stacks/source_lines.h"
 #include "lib/util/fields.h"
 #include "lib/util/files.h"
+#include "lib/util/paths.h"
 
 #include <elfutils/libdwfl.h>
 #include <limits.h>
@@ -77,7 +78,7 @@ static uint64_t translate(uint64_t value)
 static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *unused)
 {
     const struct capture *capture = now.capture;
-    uint64_t offset = address - capture->registers[STACK_POINTER];
+    uint64_t offset = address - capture->registers[STACK_POINTER] - capture->stack_gap;
     if (offset < capture->stack_size && offset + sizeof *word <= capture->stack_size)
         memcpy(word, capture->stack + offset, sizeof *word);
     else if (pread(capture->memory, word, sizeof *word, (off_t)address) != sizeof *word)
@@ -309,8 +310,11 @@ struct stacks unwind(const struct captures *captures, int64_t budget)
     EACH_IN (capture, captures) {
         struct stack *stack = APPEND(&stacks);
         find_addresses(capture, budget);
-        for (size_t i = 0; i < now.depth; i++)
-            *APPEND(stack) = &frame_at(now.addresses[i])->frame;
+        for (size_t i = 0; i < now.depth; i++) {
+            const struct frame *frame = &frame_at(now.addresses[i])->frame;
+            if (!text_equal(frame->module, PROBE_NAME))
+                *APPEND(stack) = frame;
+        }
     }
     add_source_lines(&stacks, budget);
     return stacks;

@@ -3,6 +3,7 @@
 #include "lib/util/files.h"
 
 #include <dirent.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -111,6 +112,20 @@ pid_t process_living_thread(pid_t pid)
         if (thread_read(pid, *thread, &(struct process){0}))
             return *thread;
     return 0;
+}
+
+uint64_t process_started(pid_t pid)
+{
+    struct process process = {0};
+    process_read(pid, &process);
+    return process.started;
+}
+
+char *process_program(pid_t pid)
+{
+    char path[PATH_MAX] = "";
+    AUTO_FREE char *link = text_format("/proc/%d/exe", pid);
+    return readlink(link, path, sizeof path - 1) > 0 ? text_copy(path) : NULL;
 }
 
 int64_t thread_bytes_moved(pid_t pid, pid_t thread)

@@ -29,6 +29,10 @@ bool thread_read(pid_t pid, pid_t thread, struct process *process);
 /* The process itself or, if its main thread has ended, another of its threads; 0 if all are gone.
  */
 pid_t process_living_thread(pid_t pid);
+/* Even if its main thread has ended; 0 if it is gone. */
+uint64_t process_started(pid_t pid);
+/* The path of its executable, or NULL. */
+char *process_program(pid_t pid);
 /* Through read, write and their like, but not send and recv. */
 int64_t thread_bytes_moved(pid_t pid, pid_t thread);
 /* False too if it is exiting, or SIGKILL is on its way. */

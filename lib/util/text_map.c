@@ -26,6 +26,16 @@ void text_map_set(struct text_map *map, const char *name, const char *value)
         *APPEND(map) = (struct text_pair){text_copy(name), text_copy(value)};
 }
 
+void text_map_unset(struct text_map *map, const char *name)
+{
+    struct text_pair *pair = find(map, name);
+    if (!pair)
+        return;
+    free(pair->name);
+    free(pair->value);
+    *pair = map->items[--map->count];
+}
+
 void text_map_clear(struct text_map *map)
 {
     EACH_IN (pair, map) {

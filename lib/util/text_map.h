@@ -18,6 +18,7 @@ struct text_map {
 const char *text_map_get(const struct text_map *map, const char *name);
 /* A NULL value changes nothing. */
 void text_map_set(struct text_map *map, const char *name, const char *value);
+void text_map_unset(struct text_map *map, const char *name);
 void text_map_clear(struct text_map *map);
 /* From NAME=VALUE entries that end with NULL. Of two with one name the first counts, as for getenv.
  */

@@ -51,6 +51,14 @@ bool deaths_note(struct deaths *deaths, const struct task_ends *ends)
     return true;
 }
 
+void deaths_note_witnessed(struct deaths *deaths, const struct rank_failure *failure)
+{
+    if (deaths->witnessed.node || text_empty(failure->node))
+        return;
+    record_copy(&rank_failure_type, &deaths->witnessed, failure);
+    deaths->witnessed_first = deaths->count == 0;
+}
+
 void deaths_note_step_went_on(struct deaths *deaths)
 {
     deaths->first_was_outlived |= deaths->count == 1;
@@ -83,22 +91,66 @@ static void report_memory(const struct task_ends *ends, struct findings *finding
     findings_place(findings, ends->watch.node);
 }
 
-static void report_signal(const struct task_ends *ends, const struct death *death,
-                          struct findings *findings)
+static const struct fatal_signal *fatal_signal(int number)
 {
-    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
-        const struct fatal_signal *fatal = &fatal_signals[i];
-        uint32_t rank = (uint32_t)death->rank;
-        if (fatal->number != death->signal || ends->launches)
-            continue;
-        struct finding *finding = finding_add(findings, fatal->id, SEVERITY_ERROR,
-                                              "rank %u was the first to die, of %s (%s)%s", rank,
-                                              fatal->name, strsignal(fatal->number),
-                                              death->status ? ", as its exit status suggests" : "");
-        finding_remedy(finding, "%s", fatal->remedy);
-        ranges_add(&finding->ranks, rank, rank);
-        findings_place(findings, ends->watch.node);
-    }
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        if (fatal_signals[i].number == number)
+            return &fatal_signals[i];
+    return NULL;
+}
+
+static const char *remedy_for(const struct rank_failure *failure, const struct fatal_signal *fatal)
+{
+    if (!fatal)
+        return "Its last lines should say why";
+    if (failure->source && fatal->number == SIGSEGV)
+        return "Check the indices and pointers on that line; for large local arrays, try ulimit -s "
+               "unlimited";
+    return failure->source && fatal->number == SIGFPE ? "Look for a division by zero there" : fatal->remedy;
+}
+
+static struct finding *describe(const struct rank_failure *failure, bool is_first, const char *how_known,
+                                struct findings *findings)
+{
+    const struct fatal_signal *fatal = fatal_signal(failure->signal);
+    AUTO_FREE char *summary =
+        failure->program ? text_copy(failure->program) : text_format("rank %d", failure->rank);
+    if (fatal)
+        text_append(&summary, " %s %s (%s)", is_first ? "was the first to die, of" : "died of",
+                    fatal->name, strsignal(fatal->number));
+    else
+        text_append(&summary, " called MPI_Abort(%lld)", (long long)failure->code);
+    if (failure->function)
+        text_append(&summary, failure->source ? " in %s, %s" : " in %s", failure->function, failure->source);
+    struct finding *finding =
+        finding_add(findings, fatal ? fatal->id : ID_APP_ABORT, SEVERITY_ERROR, "%s%s", summary, how_known);
+    finding_remedy(finding, "%s", remedy_for(failure, fatal));
+    if (!failure->program)
+        ranges_add(&finding->ranks, (uint32_t)failure->rank, (uint32_t)failure->rank);
+    findings_place(findings, failure->node);
+    return finding;
+}
+
+void deaths_describe(const struct rank_failure *failure, bool is_first, struct findings *findings)
+{
+    if (failure->signal && !fatal_signal(failure->signal))
+        return;
+    struct finding *finding = describe(failure, is_first, "", findings);
+    if (failure->address)
+        finding_evidence(finding, "the fault was at address %s", failure->address);
+}
+
+static void report_signal(const struct deaths *deaths, const struct task_ends *ends,
+                          const struct death *death, struct findings *findings)
+{
+    const struct rank_failure *seen = &deaths->witnessed;
+    if (ends->launches || !fatal_signal(death->signal))
+        return;
+    if (seen->node && seen->rank == death->rank && seen->signal == death->signal)
+        deaths_describe(seen, true, findings);
+    else
+        describe(&(struct rank_failure){.node = ends->watch.node, .rank = death->rank, .signal = death->signal},
+                 true, death->status ? ", as its exit status suggests" : "", findings);
 }
 
 /*
@@ -133,9 +185,9 @@ static void judge_signals(const struct deaths *deaths, struct findings *findings
                         ? was_killed_alone(deaths)
                         : !cancelled && !(number == SIGPIPE && another_ended_itself(deaths));
     if (is_cause)
-        report_signal(first, &first->first, findings);
+        report_signal(deaths, first, &first->first, findings);
     if (!findings->count && deaths->has_crash && crashed->crash.signal != SIGABRT && !cancelled)
-        report_signal(crashed, &crashed->crash, findings);
+        report_signal(deaths, crashed, &crashed->crash, findings);
 }
 
 static void report_events(const struct task_ends *ends, struct findings *findings)
@@ -156,6 +208,8 @@ void deaths_judge(const struct deaths *deaths, struct findings *findings)
     EACH_IN (ends, deaths)
         if (ends->memory.present)
             report_memory(ends, &found);
+    if (deaths->witnessed_first && !found.count)
+        deaths_describe(&deaths->witnessed, true, &found);
     if (deaths->count && !found.count)
         judge_signals(deaths, &found);
     EACH_IN (ends, deaths)
@@ -169,4 +223,5 @@ void deaths_clear(struct deaths *deaths)
         task_ends_clear(ends);
     free(deaths->items);
     name_index_clear(&deaths->index);
+    rank_failure_clear(&deaths->witnessed);
 }

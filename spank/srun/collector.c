@@ -17,6 +17,8 @@ enum {
     /* How long after the latest report srun waits for the other nodes before it prints. */
     STRAGGLERS_MS = 2000,
     STRAGGLERS_AFTER_REFUSAL_MS = 500,
+    /* Not all nodes need start MPI, so this counts from the first such report. */
+    STRAGGLERS_AT_INIT_MS = 400,
     OUTLIVED_MS = 10000,
     SECRET_BYTES = 16,
 };
@@ -63,10 +65,13 @@ static void take_report(struct collector *collector, json_object *message)
     READ_MESSAGE(node_report, report, message);
     bool is_complete = running_step_take_report(collector->step, &report);
     bool refused = collector->step->outlet.report.refused;
-    struct timeval wait = timeval_of(refused ? STRAGGLERS_AFTER_REFUSAL_MS : STRAGGLERS_MS);
-    if (is_complete)
+    struct timeval wait = timeval_of(report.at_init ? STRAGGLERS_AT_INIT_MS
+                                     : refused      ? STRAGGLERS_AFTER_REFUSAL_MS
+                                                    : STRAGGLERS_MS);
+    if (is_complete && !refused)
         evtimer_del(collector->stragglers);
-    else if (refused || !collector->printed_early)
+    else if (report.at_init ? !evtimer_pending(collector->stragglers, NULL)
+                            : refused || !collector->printed_early)
         evtimer_add(collector->stragglers, &wait);
 }
 
@@ -94,7 +99,11 @@ static json_object *on_message(json_object *message, const struct ucred *caller,
         running_step_take_look(collector->step, &report);
     } else if (message_is(message, LATER_FINDINGS)) {
         READ_MESSAGE(later_findings, later, message);
+        step_report_add_later(&collector->step->outlet.report, &later.findings);
         running_step_deliver(collector->step, &later.findings);
+    } else if (message_is(message, RANK_FAILURE)) {
+        READ_MESSAGE(rank_failure, failure, message);
+        running_step_take_failure(collector->step, &failure);
     }
     return message_new("ok");
 }

@@ -1,8 +1,35 @@
 #include "spank/srun/inherited.h"
 
+#include "lib/messages/agent_socket.h"
 #include "lib/messages/changes_variable.h"
+#include "lib/util/paths.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void inherited_agents_tell(void)
+{
+    for (char **entry = environ; *entry; entry++) {
+        if (!text_starts(*entry, AGENT_VARIABLE_START))
+            continue;
+        AUTO_FREE char *name = text_format("%.*s", (int)strcspn(*entry, "="), *entry);
+        agent_socket_tell(name, &(struct question){.header.kind = NOTICE_STEP_STARTS}, 0);
+    }
+}
+
+/* A user's own library may have been added to the list since. */
+static void remove_probe(void)
+{
+    AUTO_STRINGS struct strings all = strings_split(getenv("LD_PRELOAD"), ": ");
+    AUTO_STRINGS struct strings others = {0};
+    EACH_STRING (library, &all)
+        if (!text_equal(path_base(*library), PROBE_NAME))
+            strings_add(&others, *library);
+    AUTO_FREE char *list = strings_join(&others, ":");
+    if (others.count < all.count)
+        setenv("LD_PRELOAD", list, 1);
+}
 
 void inherited_changes_undo(void)
 {
@@ -18,5 +45,6 @@ void inherited_changes_undo(void)
         else
             unsetenv(change->name);
     }
+    remove_probe();
     unsetenv(CHANGES_VARIABLE);
 }

@@ -1,5 +1,6 @@
 #include "spank/srun/own_options.h"
 
+#include "lib/slurm/plugins.h"
 #include "lib/util/process.h"
 
 #include <signal.h>
@@ -20,22 +21,28 @@ bool srun_was_given(const char *option, const char *shortest)
 
 char *srun_option_changing_program(void)
 {
-    static const char *const names[][2] = {{"--task-p", "--task-prolog"},
-                                           {"--multi", "--multi-prog"},
-                                           {"--container", "--container"},
+    /* Those for containers first, as the node knows them by their names. */
+    static const char *const names[][2] = {{"--container", "--container"},
                                            {"--container-id", "--container-id"},
                                            {"--container-im", "--container-image"},
                                            {"--container-n", "--container-name"},
-                                           {"--uenv", "--uenv"}};
-    static const char *const variables[] = {"SLURM_TASK_PROLOG", "SLURM_CONTAINER",
-                                            "SLURM_CONTAINER_ID"};
+                                           {"--uenv", "--uenv"},
+                                           {"--task-p", "--task-prolog"},
+                                           {"--multi", "--multi-prog"}};
+    for (char **entry = environ; *entry; entry++)
+        if (variable_asks_for_container(*entry))
+            return text_format("%.*s", (int)strcspn(*entry, "="), *entry);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (srun_was_given(names[i][1], names[i][0]))
             return text_copy(names[i][1]);
-    for (size_t i = 0; i < COUNT_OF(variables); i++)
-        if (!text_empty(getenv(variables[i])))
-            return text_copy(variables[i]);
-    return NULL;
+    return text_empty(getenv("SLURM_TASK_PROLOG")) ? NULL : text_copy("SLURM_TASK_PROLOG");
+}
+
+/* srun sets the variable itself later, so it is looked for in the environment that srun was given. */
+bool srun_was_told_mpi(void)
+{
+    AUTO_FREE char *variable = process_variable(getpid(), "SLURM_MPI_TYPE");
+    return variable || srun_was_given("--mpi", "--mpi");
 }
 
 bool srun_is_detached(void)

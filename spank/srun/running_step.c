@@ -69,12 +69,29 @@ bool running_step_take_report(struct running_step *step, struct node_report *fro
 {
     struct step_report *report = &step->outlet.report;
     step_report_add(report, from_node);
-    if (!step_report_complete(report))
+    /* Refused ranks that srun started directly exit by themselves, if they are given a moment. */
+    if (!step_report_complete(report) ||
+        (from_node->at_init && (from_node->refused || !step_report_compare_at_init(report))))
         return false;
     add_mpiruns_node(report);
     step_report_compare(report);
     running_step_deliver(step, &(struct findings){0});
     return true;
+}
+
+/* mpirun does not wait for its srun, and may have ranks on a node that is not in this step. */
+void running_step_take_failure(struct running_step *step, const struct rank_failure *failure)
+{
+    AUTO_FINDINGS struct findings findings = {0};
+    if (step->was_ended || step->told_failure)
+        return;
+    if (failure->is_task) {
+        deaths_note_witnessed(&step->deaths, failure);
+        return;
+    }
+    step->told_failure = true;
+    deaths_describe(failure, false, &findings);
+    running_step_deliver(step, &findings);
 }
 
 void running_step_take_look(struct running_step *step, const struct watch_report *look)
@@ -165,6 +182,7 @@ void running_step_conclude(struct running_step *step, const char *report_file, b
     step_report_compare(report);
     step_report_note_silence(report,
                              was_asked && !report->refused ? SEVERITY_WARNING : SEVERITY_INFO);
+    step_report_note_unseen(report);
     judge_deaths(step, &findings);
     if (step->time_limit >= 0 && ran_out_of_time(step))
         progress_at_time_limit(&step->progress, &findings);

@@ -13,7 +13,7 @@ struct running_step {
     char *slurm_bin;
     int64_t started, latest_death;
     int time_limit; /* in seconds; -1 until Slurm has been asked */
-    bool is_running, was_ended, tasks_remain;
+    bool is_running, was_ended, tasks_remain, told_failure;
 };
 
 void running_step_init(struct running_step *step, const struct policy *policy,
@@ -23,6 +23,7 @@ void running_step_start(struct running_step *step, uint32_t job, uint32_t id, in
 void running_step_deliver(struct running_step *step, struct findings *findings);
 /* True once every node has reported, and all is printed. */
 bool running_step_take_report(struct running_step *step, struct node_report *report);
+void running_step_take_failure(struct running_step *step, const struct rank_failure *failure);
 void running_step_take_look(struct running_step *step, const struct watch_report *report);
 /* True if a rank has died in a way that its peers may wait for. */
 bool running_step_take_ends(struct running_step *step, const struct task_ends *ends);

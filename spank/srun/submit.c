@@ -33,7 +33,7 @@ static struct spank_option options[] = {
     {OPTION_WORDS, "KEYWORD,...",
      "Check the launch, fix what is safe to fix and explain the rest. Keywords: off, check, "
      "strict, "
-     "verbose, hostid, hang=SECONDS, kill-on-hang, no-ID",
+     "verbose, hostid, hang=SECONDS, kill-on-hang, no-probe, no-ID",
      VALUE_OPTIONAL, WORDS, take_option},
     {OPTION_MEMORY_KINDS, "LIST", "The MPI memory kinds to request, such as mpi,system,cuda",
      VALUE_NEEDED, MEMORY_KINDS, take_option},
@@ -116,14 +116,17 @@ static void pass_on_settings(void)
 void submit_job(const char *config_path)
 {
     CLEANUP(config_clear) struct config config = settle_policy(config_path);
+    text_replace(&settings.may_change, srun_option_changing_program());
     pass_on_settings();
 }
 
 void submit_step(const char *config_path)
 {
+    inherited_agents_tell();
     CLEANUP(config_clear) struct config config = settle_policy(config_path);
     if (!policy.off && !collector) {
         settings.may_change = srun_option_changing_program();
+        settings.chose_mpi = srun_was_told_mpi();
         settings.from_outside = !getenv("SLURMD_NODENAME");
         running_step_init(&step, &policy, config.slurm_bin);
         collector = collector_listen(&settings, &step);

@@ -133,9 +133,9 @@ void exits_note(struct step *step, spank_t spank, bool is_last)
     const struct agent_orders *orders = &step->orders;
     ends.watch.node = orders->node;
     ends.is_batch = orders->facts.is_batch;
-    ends.launches = ends.is_batch || step->shared->decision.launches;
+    ends.launches = ends.is_batch || step->shared->decision.header.launches;
     ends.tasks_remain = !is_last;
-    if (step->shared->decision.refused || (!record_exit(step, spank) && !is_last))
+    if (step->shared->decision.header.refused || (!record_exit(step, spank) && !is_last))
         return;
     ends.memory = memory_kill_of(step);
     if (!ends.first.present && !ends.memory.present && !orders->policy.hang_seconds)

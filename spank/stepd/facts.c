@@ -1,6 +1,8 @@
 #include "spank/stepd/facts.h"
 
+#include "lib/messages/agent_socket.h"
 #include "lib/slurm/launchers.h"
+#include "lib/slurm/plugins.h"
 #include "lib/slurm/nodes.h"
 #include "lib/slurm/step_id.h"
 #include "spank/stepd/other_plugins.h"
@@ -44,6 +46,16 @@ struct launch_settings facts_take_settings(spank_t spank)
     return settings;
 }
 
+static bool asks_for_container(const struct step *step, spank_t spank)
+{
+    const char *option = step->settings.may_change;
+    char **entry = NULL;
+    for (spank_get_item(spank, S_JOB_ENV, &entry); entry && *entry; entry++)
+        if (variable_asks_for_container(*entry))
+            return true;
+    return option && (strcasestr(option, "container") || text_equal(option, "--uenv"));
+}
+
 static struct step_facts step_facts_of(const struct step *step, spank_t spank)
 {
     uint16_t cpus = 0;
@@ -58,7 +70,9 @@ static struct step_facts step_facts_of(const struct step *step, spank_t spank)
                                    is_batch ? 1 : item_number(spank, S_JOB_LOCAL_TASK_COUNT),
                                .local_cpus = cpus,
                                .mpi_type = text_copy(mpi_type ? mpi_type : "none"),
-                               .may_change = step->settings.may_change,
+                               .asks_for_one_world = step->settings.chose_mpi && mpi_type && !text_equal(mpi_type, "none"),
+        .in_container = others.may_wrap || asks_for_container(step, spank),
+        .may_change = step->settings.may_change,
                                .may_set_variables = others.may_set_variables,
                                .sysfs = step->config.sysfs};
     facts.job_nodes = larger(facts.nodes, larger(count_in(spank, "SLURM_JOB_NUM_NODES"),
@@ -66,6 +80,8 @@ static struct step_facts step_facts_of(const struct step *step, spank_t spank)
     if (!facts.may_change)
         facts.may_change =
             text_empty(slurm_task_prolog()) ? others.may_wrap : "the site's TaskProlog";
+    if (!facts.may_change && facts.in_container)
+        facts.may_change = "its container";
     return facts;
 }
 
@@ -78,6 +94,7 @@ void facts_read(struct step *step, spank_t spank)
     step->began = time(NULL);
     orders->node = node_own_name();
     orders->owner = getpid();
+    orders->socket = orders->policy.no_probe ? NULL : agent_socket_new_name();
     orders->facts = step_facts_of(step, spank);
     orders->ranks_per_context = step->config.ranks_per_context;
     orders->slurm_bin = step->config.slurm_bin;

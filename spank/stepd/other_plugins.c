@@ -1,5 +1,6 @@
 #include "spank/stepd/other_plugins.h"
 
+#include "lib/slurm/plugins.h"
 #include "lib/util/text.h"
 
 #include <link.h>
@@ -35,16 +36,6 @@ static bool mentions(struct symbol_names names, const char *symbol)
     return names.first && memmem(names.first, names.size, symbol, strlen(symbol));
 }
 
-static bool is_for_containers(const char *file)
-{
-    static const char *const names[] = {"pyxis", "shifter",     "uenv",      "skybox",
-                                        "sarus", "singularity", "apptainer", "container-exec"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strstr(file, names[i]))
-            return true;
-    return false;
-}
-
 static int examine(struct dl_phdr_info *library, size_t size, void *argument)
 {
     struct other_plugins *found = argument;
@@ -52,9 +43,9 @@ static int examine(struct dl_phdr_info *library, size_t size, void *argument)
     struct symbol_names names = symbol_names_of(library);
     bool acts_on_tasks = *file && !strstr(file, "mpi_diag") && !text_starts(file, "libslurm") &&
                          mentions(names, "slurm_spank_task_init");
-    if (is_for_containers(file) || (acts_on_tasks && mentions(names, "spank_prepend_task_argv")))
+    if (plugin_may_wrap_tasks(file, acts_on_tasks && mentions(names, PLUGIN_WRAPPING_CALL)))
         text_replace(&found->may_wrap, text_format("the plugin %s", file));
-    if (acts_on_tasks && mentions(names, "spank_setenv"))
+    if (acts_on_tasks && !plugin_is_pyxis(file) && mentions(names, "spank_setenv"))
         text_replace(&found->may_set_variables, text_format("the plugin %s", file));
     return 0;
 }

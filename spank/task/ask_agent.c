@@ -22,11 +22,11 @@ static struct question launch_question(spank_t spank, struct shared_page *shared
     int64_t deadline = deadline_in(MOUNTS_LIMIT_MS);
     for (int task = 0; shared->mounts_hostid && task < shared->tasks; task++)
         semaphore_wait(&shared->mounted, larger(0, (int)(deadline - now_ms())));
-    struct question question = {.kind = QUESTION_LAUNCH,
-                                .task = getpid(),
-                                .failed_mounts = shared->failed_mounts,
-                                .mount_error = shared->mount_error};
-    spank_get_item(spank, S_JOB_ARGV, &(int){0}, &question.argv);
+    struct question question = {.header = {.kind = QUESTION_LAUNCH,
+                                           .task = getpid(),
+                                           .failed_mounts = shared->failed_mounts,
+                                           .mount_error = shared->mount_error}};
+    spank_get_item(spank, S_JOB_ARGV, &(int){0}, &question.words);
     spank_get_item(spank, S_JOB_ENV, &question.environment);
     return question;
 }
@@ -35,7 +35,7 @@ static void have_keys_stored(struct shared_page *shared, int agent)
 {
     sem_post(&shared->keys_wanted);
     if (!semaphore_wait(&shared->keys_stored, PMIX_LIMIT_MS))
-        question_send(agent, &(struct question){.kind = QUESTION_KEYS_NOT_STORED},
+        question_send(agent, &(struct question){.header.kind = NOTICE_KEYS_NOT_STORED},
                       deadline_in(PMIX_LIMIT_MS));
 }
 
@@ -58,7 +58,7 @@ bool ask_agent(spank_t spank, struct shared_page *shared)
         decision_receive(agent, &shared->decision, deadline);
     /* A late answer would tell srun of changes that no task has. */
     child_let_go(group, !answered);
-    if (answered && shared->decision.needs_rank_keys && !shared->decision.refused)
+    if (answered && shared->decision.header.needs_rank_keys && !shared->decision.header.refused)
         have_keys_stored(shared, agent);
     return answered;
 }

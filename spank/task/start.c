@@ -57,7 +57,7 @@ void task_start(spank_t spank, struct shared_page *shared)
         return;
     }
     /* This does not depend on a return code, and never drains the node. */
-    if (shared->decision.refused)
+    if (shared->decision.header.refused)
         _exit(EXIT_REFUSED);
     /* This opens the task to its own user's processes alone, as Open MPI and UCX do for peers. */
     if (shared->is_watched)

@@ -32,7 +32,7 @@ doctor_on() {
     echo "include $WORK/*.conf" >"$WORK/plugstack"
     cover n1 $PLUGSTACK "$WORK/plugstack"
     run -2 doctor_on n1
-    has "does not list the plugin. Add this line to it: include $PREFIX/share/mpi-diag/plugstack.conf"
+    has "does not list the plugin. Add this as its first line: include $PREFIX/share/mpi-diag/plugstack.conf"
     cp "$PREFIX/share/mpi-diag/plugstack.conf" "$WORK/a.conf"
     run -0 doctor_on n1
     echo "optional $WORK/spank_mpi_diag.so" >"$WORK/a.conf"

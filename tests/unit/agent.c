@@ -46,7 +46,7 @@ static int start_agent(int *output)
 static struct decision *ask(int agent, char *program, char *variable)
 {
     struct decision *decision = allocate(sizeof *decision);
-    struct question question = {.argv = (char *[]){program, NULL},
+    struct question question = {.words = (char *[]){program, NULL},
                                 .environment = (char *[]){variable, NULL}};
     assert_true(question_send(agent, &question, deadline_in(LIMIT_MS)));
     assert_true(decision_receive(agent, decision, deadline_in(LIMIT_MS)));
@@ -67,16 +67,16 @@ TEST(one_agent_answers_each_launch_anew_until_its_asker_has_gone)
     AUTO_CLOSE int output = -1;
     AUTO_CLOSE int agent = start_agent(&output);
     AUTO_FREE struct decision *first = ask(agent, "/bin/true", NULL);
-    assert_false(first->refused);
-    assert_true(first->needs_rank_keys);
+    assert_false(first->header.refused);
+    assert_true(first->header.needs_rank_keys);
     assert_string_equal(value_in(first, "PMIX_MCA_gds"), "hash");
 
     AUTO_FREE struct decision *second = ask(agent, "/bin/true", "PMIX_MCA_gds=ds21");
-    assert_false(second->needs_rank_keys);
+    assert_false(second->header.needs_rank_keys);
     assert_null(value_in(second, "PMIX_MCA_gds"));
 
     AUTO_FREE struct decision *third = ask(agent, "/no/such/program", NULL);
-    assert_true(third->refused);
+    assert_true(third->header.refused);
 
     shutdown(agent, SHUT_WR);
     AUTO_FREE char *printed = descriptor_read(output, SMALL_FILE_LIMIT);

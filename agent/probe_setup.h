@@ -1,0 +1,12 @@
+/* Has a step's tasks load the probe, and tells it where the agent is. */
+#pragma once
+
+#include "agent/agent.h"
+
+/* The id of the changes that do so. */
+#define PROBE_CHANGES "probe"
+
+/* Opens the agent's socket. False if the step gets no probe. */
+bool probe_listen(struct agent *agent, const struct step_facts *facts,
+                  const struct strings *argv);
+void probe_preload(const struct agent *agent, struct plan *plan, bool has_new_hostid);

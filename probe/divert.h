@@ -1,0 +1,17 @@
+/*
+ * Puts the probe in front of an MPI's functions without exporting their names, which would mislead a
+ * program that tests for them. It changes the address in the MPI's own symbol table, which serves
+ * every later lookup, and then each slot that the loader has filled already.
+ */
+#pragma once
+
+#include "probe/system.h"
+
+struct diversion {
+    const char *name;
+    void (*wrapper)(void);
+    void (*real)(void); /* set when it is diverted */
+};
+
+/* The MPI is the first file that defines the first name. Returns at once if nothing was loaded. */
+void divert_new_objects(struct diversion *diversions, size_t count);
