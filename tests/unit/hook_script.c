@@ -1,0 +1,33 @@
+/* How `doctor` reads a site's prolog. */
+#include "cli/doctor/hook_script.h"
+#include "lib/util/paths.h"
+#include "tests/unit/unit.h"
+
+#define HOOK LIBEXEC_DIRECTORY "/prolog\n"
+
+TEST(a_hook_must_be_reached_and_must_not_hide_a_failure)
+{
+    static const struct {
+        const char *script;
+        enum call expected;
+    } cases[] = {
+        {"#!/bin/sh\n" HOOK, CALL_GOOD},
+        {"mount\n" HOOK "check\n", CALL_GOOD},
+        {"set -eu\ncheck\n" HOOK, CALL_GOOD},
+        {"#!/bin/sh -e\ncheck\n" HOOK, CALL_GOOD},
+        {"check\nexec " HOOK, CALL_GOOD},
+        {"if bad; then\nexit 1\nfi\n" HOOK "check\n", CALL_GOOD},
+        {"exec >log\n" HOOK "check\n", CALL_GOOD},
+        {LIBEXEC_DIRECTORY "/$hook\n", CALL_GOOD},
+        {"check\n" HOOK, CALL_HIDES_STATUS},
+        {"check\n" HOOK "# the end\n\n", CALL_HIDES_STATUS},
+        {"exit 0\n" HOOK, CALL_UNREACHED},
+        {"if bad; then\nwarn\nfi\nexec other\n" HOOK, CALL_UNREACHED},
+        {"# " HOOK, CALL_NONE},
+        {LIBEXEC_DIRECTORY "/epilog\n", CALL_NONE},
+        {";\n", CALL_NONE},
+        {NULL, CALL_NONE},
+    };
+    EACH_CASE(row, cases)
+    assert_int_equal(hook_call_in(row->script, "prolog"), row->expected);
+}
