@@ -48,11 +48,37 @@ load running
     # shellcheck disable=SC2016
     for value in '%n%s$(touch x)' '{"words":7,"port":-1}' '{"words":"","memory_kinds":"\u001b[2J","port":99999}' \
         "$(head -c 100000 /dev/zero | tr '\0' '[')"; do
-        for name in SLURM_MPI_DIAG_{LAUNCH,CHANGES} {,SLURM_SPANK_}_SLURM_SPANK_OPTION_mpi_diag_mpi_diag SPANK_MPI_DIAG; do
+        for name in SLURM_MPI_DIAG_CHANGES {,SLURM_SPANK_}_SLURM_SPANK_OPTION_mpi_diag_mpi_diag SPANK_MPI_DIAG; do
             run user "$name=$value" srun --mpi=pmix -w n1 --export="ALL,$name" echo ran
             [[ $output == ran || ($status != 0 && $output == *"Valid keywords"*) || $output == *"longer than"* ]]
         done
     done
+    none_drained
+}
+
+# usage: launch_with VALUE COMMAND...    An srun with the plugin would replace the variable.
+launch_with() {
+    sed 's|^PlugStackConfig=.*|PlugStackConfig=/dev/null|' "$SLURM_CONF" >"$WORK/slurm.conf"
+    user SLURM_CONF="$WORK/slurm.conf" SLURM_MPI_DIAG_LAUNCH="$1" srun --mpi=pmix -w n1 "${@:2}"
+}
+
+@test "root takes malformed launch settings for none, and drops a malformed field" {
+    # shellcheck disable=SC2016
+    local value show='echo "fix=${PMIX_MCA_gds:-none} settings=${SLURM_MPI_DIAG_LAUNCH:-taken}"'
+    run -0 launch_with '{"words":"on"}' sh -c "$show"
+    [[ $output == "fix=hash settings=taken" ]]
+
+    # shellcheck disable=SC2016
+    for value in '%n%s$(touch x)' '{"words":7,"port":-1}' '["on"]' '{"words":"on"' '{"words":"on,%n"}' \
+        "{\"words\":\"on\",\"secret\":\"$(printf %020000d 0)\"}" "$(head -c 100000 /dev/zero | tr '\0' '[')"; do
+        run -0 launch_with "$value" sh -c "$show"
+        [[ $output == "fix=none settings=taken" ]]
+    done
+
+    run -0 launch_with '{"words":"on","memory_kinds":"cuda"}' pmix-lookup
+    has kinds=cuda
+    run -0 launch_with '{"words":"on","memory_kinds":"\u001b[2J","port":99999}' pmix-lookup
+    has kinds=mpi,system
     none_drained
 }
 
