@@ -43,7 +43,8 @@ static int kills_in(const char *folder, const char *pattern)
     int kills = 0;
     EACH_STRING (path, &files) {
         AUTO_FREE char *text = file_value("%s", *path);
-        kills += (int)text_figure(text, "oom_kill ");
+        long long sum = kills + text_figure(text, "oom_kill ");
+        kills = sum < COUNT_LIMIT ? (int)sum : COUNT_LIMIT;
     }
     return kills;
 }

@@ -157,11 +157,16 @@ int text_to_count(const char *text, int otherwise)
     return (int)number;
 }
 
+/* Small enough to add a few. */
+static const long long FIGURE_LIMIT = 1LL << 60;
+
 long long text_figure(const char *text, const char *key)
 {
     for (const char *at = text; at && (at = strstr(at, key)); at++)
-        if (at == text || at[-1] == '\n')
-            return strtoll(at + strlen(key), NULL, 10);
+        if (at == text || at[-1] == '\n') {
+            long long figure = strtoll(at + strlen(key), NULL, 10);
+            return figure >= 0 && figure <= FIGURE_LIMIT ? figure : 0;
+        }
     return 0;
 }
 
