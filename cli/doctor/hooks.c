@@ -65,7 +65,7 @@ static bool is_shell_script(const char *path)
     AUTO_FREE char *script = file_read(path, SMALL_FILE_LIMIT);
     AUTO_FREE char *first =
         script ? text_format("%.*s ", (int)strcspn(script, "\n"), script) : NULL;
-    return text_starts(first, "#!") && strstr(first, "sh ");
+    return first && text_starts(first, "#!") && strstr(first, "sh ");
 }
 
 /* The site's own programs must go on running, and on deciding the status. */
