@@ -6,9 +6,19 @@ add_library(hfi-sim MODULE hfi-sim/preload.c hfi-sim/driver.c)
 set_target_properties(hfi-sim PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY programs/bin)
 target_link_libraries(hfi-sim PRIVATE ${CMAKE_DL_LIBS})
 
+# Sends the target's calls of each function that the file names in STAND_IN to its stand-in.
+function(link_stand_ins target file)
+    file(STRINGS ${file} lines REGEX "^STAND_IN")
+    string(REGEX MATCHALL "[a-z][a-z_0-9]*" functions "${lines}")
+    list(TRANSFORM functions PREPEND LINKER:--wrap=)
+    target_link_options(${target} PRIVATE ${functions})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endfunction()
+
 file(GLOB units CONFIGURE_DEPENDS unit/*.c)
 add_executable(unit-tests ${units})
-target_link_libraries(unit-tests PRIVATE cli plugin daemon hooks PkgConfig::cmocka)
+target_link_libraries(unit-tests PRIVATE agent_part cli plugin daemon hooks PkgConfig::cmocka)
+link_stand_ins(unit-tests unit/fake_machine.c)
 target_compile_definitions(unit-tests PRIVATE SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}"
                            BUILT_AGENT="$<TARGET_FILE:agent>")
 add_dependencies(unit-tests agent)

@@ -1,0 +1,89 @@
+/* The launch checks of how the MPI and Slurm find each other. */
+#include "tests/unit/launch_case.h"
+
+#define OPEN_MPI_4 OPEN_MPI("4.1.4"), .components = "pmix_ext3x"
+#define UNDER(type) .facts.mpi_type = type
+
+LAUNCH_CHECK_TEST("pmi-mismatch", only_a_sure_mismatch_of_protocols_is_an_error)
+{
+    static const struct launch_case cases[] = {
+        {"error: does not speak PMI-2; it would abort in MPI_Init", OPEN_MPI_4, UNDER("pmi2")},
+        {"error: Use: srun --mpi=pmix", OPEN_MPI("5.0.3"), UNDER("none")},
+        {"error: does not speak PMIx; it would abort, or run as 4 separate", MPICH("ch4:ofi")},
+        {"error: Use: srun --mpi=pmi2", MPICH("ch4:ofi"), UNDER("none"),
+         .program.imports = "mpi_init_thread_"},
+        {"warning: (untested)", MPICH_WITH_PMIX("4.2.0"), UNDER("pmi2")},
+        {"warning: does not speak PMIx", MPICH("ch4:ofi"),
+         .program = {.needs = "libsolver.so", .imports = "solve"},
+         .libraries = {{"libsolver.so", .needs = "libmpich.so.12", .imports = "MPI_Init"}}},
+        {NULL, OPEN_MPI_4, UNDER("pmix_v4")},
+        {NULL, MPICH("ch4:ofi"), UNDER("pmi2")},
+        {NULL, MPICH("ch4:ofi"), UNDER("cray_shasta")},
+        {NULL, OPEN_MPI("4.1.4"), .components = "pmix_ext3x pmix_s1", UNDER("none")},
+        {NULL, MPICH("ch4:ofi"), .facts = {.nodes = 1, .local_tasks = 1}},
+        {NULL, MPICH("ch4:ofi"), .program.imports = "MPI_Initialized"},
+        {NULL, CRAY_MPICH},
+        {NULL, MPICH("ch4:ofi"), .command = "script"},
+    };
+    assert_launch_cases("pmi-mismatch", cases, COUNT_OF(cases));
+}
+
+#define MUNGE_ONLY .environment = "PMIX_SECURITY_MODE=munge"
+
+LAUNCH_CHECK_TEST("pmix-incompatible", pmix_needs_a_shared_method_store_and_folder)
+{
+    static const struct launch_case cases[] = {
+        {"warning: Unset PMIX_MCA_psec", OPEN_MPI_4,
+         .environment = "PMIX_SECURITY_MODE=native PMIX_MCA_psec=munge"},
+        {"warning: Unset PMIX_MCA_gds", OPEN_MPI_4, .environment = "PMIX_MCA_gds=^hash"},
+        {"warning: accepts only munge, which ~/lib/libpmix.so.2", OPEN_MPI_4, MUNGE_ONLY,
+         .libraries = {{.name = "libpmix.so.2"}}},
+        {"warning: cannot enter the folder", OPEN_MPI_4,
+         .environment = "PMIX_SERVER_TMPDIR=~/spool"},
+        {NULL, OPEN_MPI_4, .environment = "PMIX_SECURITY_MODE=munge,native PMIX_MCA_psec=^munge"},
+        {NULL, OPEN_MPI_4, .environment = "PMIX_MCA_psec=munge PMIX_MCA_gds=ds21,hash"},
+        {NULL, OPEN_MPI_4, MUNGE_ONLY, .libraries = {{"libpmix.so.2", .needs = "libmunge.so.2"}}},
+        {NULL, OPEN_MPI_4, MUNGE_ONLY, .libraries = {{.name = "libpmix.so.2"}},
+         .files = "lib/pmix/pmix_mca_psec_munge.so"},
+        {NULL, OPEN_MPI_4, .environment = "PMIX_SERVER_TMPDIR=~/spool", .files = "spool/socket"},
+        {NULL, OPEN_MPI_4, .environment = "PMIX_MCA_gds=^hash", UNDER("pmi2")},
+        {NULL, MPICH("ch4:ofi"), .environment = "PMIX_MCA_gds=^hash"},
+    };
+    assert_launch_cases("pmix-incompatible", cases, COUNT_OF(cases));
+}
+
+#define WITH_KEYS .facts.has_pmix_keys = true
+#define HASH "PMIX_MCA_gds=hash "
+#define OWN_CGROUP "HWLOC_THISSYSTEM_ALLOWED_RESOURCES=1"
+#define OTHER_STORE .files = "home/.pmix/mca-params.conf:gds = ds21"
+
+LAUNCH_CHECK_TEST(ID_PMI_KEY_HANG, mpichs_keys_are_made_visible_unless_the_user_chose_a_store)
+{
+    static const struct launch_case cases[] = {
+        {NULL, "warning: Run with --mpi-diag", HASH OWN_CGROUP, "rank keys",
+         MPICH_WITH_PMIX("4.2.0"), WITH_KEYS},
+        {.changes = HASH OWN_CGROUP, .tells = "rank keys", MPICH_WITH_PMIX("4.2.2"), WITH_KEYS},
+        {.changes = HASH OWN_CGROUP, .tells = "rank keys", .command = "script", WITH_KEYS},
+        {.changes = HASH OWN_CGROUP,
+         .tells = "rank keys",
+         MPICH_WITH_PMIX("4.2.0"),
+         WITH_KEYS,
+         .facts.nodes = 1},
+        {.changes = HASH OWN_CGROUP,
+         .tells = "rank keys",
+         WITH_KEYS,
+         OTHER_STORE,
+         .scope = CHECKS_WITHOUT_FILES},
+        {"warning: Set PMIX_MCA_gds=hash", "warning: Run with --mpi-diag", OWN_CGROUP,
+         MPICH_WITH_PMIX("4.2.1"), WITH_KEYS, .environment = "PMIX_MCA_gds=ds21"},
+        {"warning: MPICH 4.2.0 will wait for ever", .changes = OWN_CGROUP, MPICH_WITH_PMIX("4.2.0"),
+         WITH_KEYS, OTHER_STORE},
+        {.tells = "rank keys",
+         WITH_KEYS,
+         .environment = HASH "HWLOC_THISSYSTEM_ALLOWED_RESOURCES=0"},
+        {NULL, MPICH_WITH_PMIX("4.2.2")},
+        {NULL, MPICH_WITH_PMIX("4.2.0"), WITH_KEYS, UNDER("pmi2")},
+        {NULL, OPEN_MPI_4, WITH_KEYS},
+    };
+    assert_launch_cases(ID_PMI_KEY_HANG, cases, COUNT_OF(cases));
+}

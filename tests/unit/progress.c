@@ -1,0 +1,149 @@
+/* Whether ranks have moved, from their stacks, their snapshots and their nodes' reports. */
+#include "lib/hangs/step_progress.h"
+#include "lib/stacks/own_work.h"
+#include "lib/stacks/snapshot.h"
+#include "tests/unit/unit.h"
+
+#define WAITS(rank) "'groups':[{'ranks':'" #rank "','place':{'world':'0','call':'MPI_Recv'}}]"
+#define EXITED(rank) "'groups':[{'ranks':'" #rank "','place':{'world':'0','exited':true}}]"
+#define N1 "'node':'n1','still':60," WAITS(0)
+#define N2 "'node':'n2','still':60," WAITS(1)
+#define N2_MOVES "'node':'n2','still':59," WAITS(1)
+#define N2_DONE "'node':'n2','done':true," EXITED(1)
+
+enum { HANG_SECONDS = 60, NOW_MS = 1000000 };
+
+static void note(struct step_progress *progress, const char *fields, int seconds_ago)
+{
+    AUTO_JSON json_object *json = json_of("{%s}", fields);
+    READ_MESSAGE(watch_report, report, json);
+    progress_note(progress, &report, HANG_SECONDS, NOW_MS - seconds_ago * 1000);
+}
+
+TEST(a_step_is_hung_only_if_every_node_is_still_and_was_heard_lately)
+{
+    static const struct {
+        const char *expected;
+        struct {
+            const char *fields;
+            int seconds_ago;
+        } reports[3];
+    } cases[] = {
+        {"error hang", {{N1, 0}, {N2, 20}}},
+        {"error hang", {{N1, 0}, {N2_MOVES, 9}, {N2, 0}}},
+        {"error hang", {{N1, 0}, {N2_DONE, 60}}},
+        {"error hang", {{N1, 0}, {N2_DONE, 60}, {N2_MOVES, 0}}},
+        {"warning possible-hang", {{N1, 0}, {N2 ",'doubt':'there is traffic'", 0}}},
+        {"", {{N1, 0}, {N2, 21}}},
+        {"", {{N1, 0}, {N2_MOVES, 0}}},
+        {"", {{N1, 0}, {N2, 9}, {N2_MOVES, 0}}},
+        {"", {{N1, 0}, {N2_DONE, 59}}},
+        {"", {{N1, 9}, {N1, 0}}},
+    };
+    EACH_CASE(row, cases)
+    {
+        CLEANUP(progress_clear) struct step_progress progress = {0};
+        AUTO_FINDINGS struct findings findings = {0};
+        EACH_CASE(report, row->reports)
+        if (report->fields)
+            note(&progress, report->fields, report->seconds_ago);
+        progress_judge(&progress, 2, HANG_SECONDS, NOW_MS, &findings);
+        assert_findings(&findings, row->expected);
+        /* What was found once is no news. */
+        if (findings.count)
+            progress_judge(&progress, 2, HANG_SECONDS, NOW_MS + 200, &findings);
+        assert_findings(&findings, row->expected);
+    }
+}
+
+TEST(a_time_limit_shows_the_ranks_where_they_were_last_alive)
+{
+    CLEANUP(progress_clear) struct step_progress progress = {0};
+    AUTO_FINDINGS struct findings findings = {0};
+    progress_at_time_limit(&progress, &findings);
+    assert_findings(&findings, "");
+    note(&progress, N2, 9);
+    note(&progress, N2_DONE, 0);
+    progress_at_time_limit(&progress, &findings);
+    assert_findings(&findings, "error time-limit");
+    AUTO_FREE char *table = strings_join(&findings.items->evidence, "\n");
+    assert_contains(table, "MPI_Recv");
+}
+
+TEST(the_programs_own_code_is_told_from_its_run_time_libraries)
+{
+    static const struct frame poll = {"libc.so.6", .function = "poll"};
+    static const struct frame ucx = {.module = "libucp.so.0"};
+    static const struct frame open_mp = {.module = "libgomp.so.1"};
+    static const struct frame crypto = {.module = "libcrypto.so.3"};
+    static const struct frame recv = {"libmpi.so.40", "PMPI_Recv", .in_mpi = true};
+    static const struct frame own = {"app", .function = "solve"};
+    static const struct frame static_recv = {"app", .function = "PMPI_Recv"};
+    static const struct frame static_reduce = {"app", .function = "PMPI_Allreduce"};
+    static const struct {
+        const struct frame *frames[4];
+        const char *works_in;
+        bool is_helper;
+    } cases[] = {
+        {{&own, &recv, &own}, "app", false},
+        {{&poll, &crypto, &recv, &own}, "libcrypto.so.3", false},
+        {{&own, &static_reduce, &own}, "app", false},
+        {{&own, &static_recv, &own}, NULL, false},
+        {{&poll, &ucx, &recv, &own}, NULL, false},
+        {{&poll, &own}, NULL, false},
+        {{&own, &open_mp, &poll}, NULL, false},
+        {{&poll, &open_mp, &poll}, NULL, true},
+        {{&poll, &recv}, NULL, true},
+        {{&poll}, NULL, false},
+        {{NULL}, NULL, false},
+    };
+    EACH_CASE(row, cases)
+    {
+        struct stack stack = {(const struct frame **)row->frames, 0};
+        EACH_CASE(frame, row->frames)
+        stack.count += *frame != NULL;
+        assert_text(text_copy(own_work_inside_mpi(&stack)), row->works_in);
+        assert_int_equal(is_helper_thread(&stack), row->is_helper);
+    }
+}
+
+static struct snapshot snapshot_of(const char *fields)
+{
+    struct snapshot snapshot = {0};
+    AUTO_JSON json_object *json = json_of("{%s}", fields);
+    record_read(&SNAPSHOT_TYPE, &snapshot, json);
+    return snapshot;
+}
+
+TEST(two_snapshots_show_movement_or_leave_a_doubt)
+{
+    static const struct {
+        const char *before, *after;
+        bool has_moved;
+        const char *doubt;
+    } cases[] = {
+        {"'signature':1,'traffic':1", "'signature':1,'traffic':1", false, NULL},
+        {"'signature':1", "'signature':2", true, NULL},
+        {"'traffic':1", "'traffic':2", true, NULL},
+        {"'stopped':true", "", true, NULL},
+        {"", "'stopped':true", true, NULL},
+        {"", "'blind':'a device','own_work':'a thread'", false, "a device"},
+        {"'own_work':'a thread'", "", false, "a thread"},
+        {"", "'sealed':1", false, "cannot be looked into"},
+        {"'adapters':'1'", "'adapters':'2'", false, "RDMA traffic"},
+        {"", "'adapters':'1'", false, "RDMA traffic"},
+        {"'adapters':'1'", "'adapters':'1'", false, NULL},
+        {"'helpers':100", "'helpers':100.6", false, "other threads"},
+        {"'helpers':100", "'helpers':100.4", false, NULL},
+    };
+    EACH_CASE(row, cases)
+    {
+        CLEANUP(snapshot_clear) struct snapshot before = snapshot_of(row->before);
+        CLEANUP(snapshot_clear) struct snapshot after = snapshot_of(row->after);
+        assert_int_equal(snapshot_has_moved(&before, &after), row->has_moved);
+        if (row->doubt)
+            assert_contains(snapshot_doubt(&before, &after, 10), row->doubt);
+        else
+            assert_null(snapshot_doubt(&before, &after, 10));
+    }
+}
