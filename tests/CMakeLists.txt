@@ -27,11 +27,16 @@ sanitize(unit-tests)
 add_executable(micro-benchmarks bench/micro.c)
 target_link_libraries(micro-benchmarks PRIVATE plugin PkgConfig::hwloc)
 
-# Only clang can link it; see tests/fuzz/run.
-add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/targets.c)
-target_link_libraries(fuzzer PRIVATE cli plugin daemon hooks -fsanitize=fuzzer)
-target_compile_definitions(fuzzer PRIVATE SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
-sanitize(fuzzer)
+# Every build compiles the targets, so that they keep up with the code. Only clang can link them.
+file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.c)
+add_library(fuzz-targets OBJECT ${fuzz_targets})
+target_link_libraries(fuzz-targets PUBLIC agent_part cli plugin daemon hooks)
+target_compile_definitions(fuzz-targets PRIVATE SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
+sanitize(fuzz-targets)
+add_executable(fuzzer EXCLUDE_FROM_ALL)
+target_link_libraries(fuzzer PRIVATE fuzz-targets -fsanitize=fuzzer)
+link_stand_ins(fuzzer fuzz/main.c)
+link_stand_ins(fuzzer fuzz/system.c)
 
 file(GENERATE OUTPUT quick-tests.cmake CONTENT "set(unit_tests [[$<TARGET_FILE:unit-tests>]])
 set(source [[${PROJECT_SOURCE_DIR}]])
