@@ -7,13 +7,13 @@
 LAUNCH_CHECK_TEST("pmi-mismatch", only_a_sure_mismatch_of_protocols_is_an_error)
 {
     static const struct launch_case cases[] = {
-        {"error: does not speak PMI-2; it would abort in MPI_Init", OPEN_MPI_4, UNDER("pmi2")},
+        {"error: does not support PMI-2; it would abort in MPI_Init", OPEN_MPI_4, UNDER("pmi2")},
         {"error: Use: srun --mpi=pmix", OPEN_MPI("5.0.3"), UNDER("none")},
-        {"error: does not speak PMIx; it would abort, or run as 4 separate", MPICH("ch4:ofi")},
+        {"error: does not support PMIx; it would abort, or run as 4 separate", MPICH("ch4:ofi")},
         {"error: Use: srun --mpi=pmi2", MPICH("ch4:ofi"), UNDER("none"),
          .program.imports = "mpi_init_thread_"},
         {"warning: (untested)", MPICH_WITH_PMIX("4.2.0"), UNDER("pmi2")},
-        {"warning: does not speak PMIx", MPICH("ch4:ofi"),
+        {"warning: does not support PMIx", MPICH("ch4:ofi"),
          .program = {.needs = "libsolver.so", .imports = "solve"},
          .libraries = {{"libsolver.so", .needs = "libmpich.so.12", .imports = "MPI_Init"}}},
         {NULL, OPEN_MPI_4, UNDER("pmix_v4")},
