@@ -12,15 +12,22 @@ struct maps maps_read(pid_t pid)
     size_t capacity = 0;
     FILE *stream = fopen(path, "re");
     while (stream && getline(&line, &capacity, stream) > 0) {
-        char *at = line;
+        char *rest = line;
+        const char *start = strsep(&rest, "-");
+        const char *end = strsep(&rest, " ");
+        const char *rights = strsep(&rest, " ");
+        const char *offset = strsep(&rest, " ");
+        strsep(&rest, " "); /* the device */
+        if (!rest)
+            continue;
         struct mapping *mapping = APPEND(&maps);
-        mapping->start = strtoull(at, &at, 16);
-        mapping->end = strtoull(at + 1, &at, 16);
-        mapping->executable = at[3] == 'x';
-        mapping->shared_writable = at[2] == 'w' && at[4] == 's';
-        mapping->offset = strtoull(at + 5, &at, 16);
-        mapping->inode = strtoull(at + 1 + strcspn(at + 1, " "), &at, 10);
-        mapping->path = text_copy(text_trim(at));
+        mapping->start = strtoull(start, NULL, 16);
+        mapping->end = strtoull(end, NULL, 16);
+        mapping->executable = strchr(rights, 'x') != NULL;
+        mapping->shared_writable = strchr(rights, 'w') && strchr(rights, 's');
+        mapping->offset = strtoull(offset, NULL, 16);
+        mapping->inode = strtoull(rest, &rest, 10);
+        mapping->path = text_copy(text_trim(rest));
     }
     if (stream)
         fclose(stream);
