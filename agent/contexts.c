@@ -53,9 +53,9 @@ void contexts_grant(struct agent *agent, struct plan *plan, const struct step_fa
     struct hfi_demand demand = hfi_demand_of(plan, facts, use, &units, sharers);
     /* A batch script outlives its mpirun, so a grant to it would starve its later steps. */
     bool uses_jobs_share = facts->rank.launcher != LAUNCHER_SRUN && demand.claim.kind == CLAIM_FIRM;
-    struct hfi_claim claim = uses_jobs_share
-                                 ? (struct hfi_claim){CLAIM_WHOLE_JOB, demand.claim.units, .need = 1}
-                                 : demand.claim;
+    struct hfi_claim claim =
+        uses_jobs_share ? (struct hfi_claim){CLAIM_WHOLE_JOB, demand.claim.units, .need = 1}
+                        : demand.claim;
     struct grant_reply reply = {0};
     if (demand.claim.units && orders->ticket && !agent->daemon_failed &&
         policy_fixes(plan->policy, ID_HFI_CONTEXTS))

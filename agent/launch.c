@@ -35,7 +35,8 @@ void launch_decide(struct agent *agent, struct launch *launch)
 static void take_news(struct agent *agent, struct launch *launch, struct findings *news)
 {
     EACH_FINDING (finding, &launch->plan.findings) {
-        AUTO_FREE char *key = text_format("%s %d %s", finding->id, finding->severity, finding->summary);
+        AUTO_FREE char *key =
+            text_format("%s %d %s", finding->id, finding->severity, finding->summary);
         if (strings_contain(&agent->told, key) && !launch->decision->header.refused)
             continue;
         if (agent->told.count < TOLD_LIMIT)
@@ -50,7 +51,8 @@ static struct changes changes_to_report(const struct launch *launch)
     struct changes changes = {0};
     EACH_IN (change, &launch->plan.changes) {
         bool is_probes = text_equal(change->id, PROBE_CHANGES);
-        if (launch->decision->header.refused || (is_probes && !text_equal(change->name, "LD_PRELOAD")))
+        if (launch->decision->header.refused ||
+            (is_probes && !text_equal(change->name, "LD_PRELOAD")))
             continue;
         struct change *copy = APPEND(&changes);
         record_copy(&CHANGE_TYPE, copy, change);

@@ -1,8 +1,9 @@
 /*
  * The agent: all that reads the user's files or processes for a step on this node.
  *
- * Its standard input is a socket, on which it gets its orders and the first task's question. Ranks ask
- * later, on a socket of its own. It ends once nobody can ask any more and there is nothing to watch.
+ * Its standard input is a socket, on which it gets its orders and the first task's question. Ranks
+ * ask later, on a socket of its own. It ends once nobody can ask any more and there is nothing to
+ * watch.
  */
 #include "agent/cpu_watch.h"
 #include "agent/rank_failure.h"
@@ -115,7 +116,8 @@ static void let_go_of_output(void)
 
 static int until_next_duty(void)
 {
-    int wait_ms = watchdog.is_on ? smaller(WATCHING_TICK_MS, watchdog_due_in(&watchdog)) : IDLE_TICK_MS;
+    int wait_ms =
+        watchdog.is_on ? smaller(WATCHING_TICK_MS, watchdog_due_in(&watchdog)) : IDLE_TICK_MS;
     if (cpu_watch.next_look)
         wait_ms = smaller(wait_ms, (int)(cpu_watch.next_look - now_ms()));
     return larger(wait_ms, 0);

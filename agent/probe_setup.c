@@ -16,8 +16,7 @@ static bool replaces_preloads(const struct strings *argv)
     return false;
 }
 
-bool probe_listen(struct agent *agent, const struct step_facts *facts,
-                  const struct strings *argv)
+bool probe_listen(struct agent *agent, const struct step_facts *facts, const struct strings *argv)
 {
     const struct agent_orders *orders = &agent->orders;
     /* A container that Slurm or a plugin sets up would not have the file. */
@@ -36,9 +35,9 @@ static void set(struct plan *plan, const char *name, const char *value)
 static void extend(struct plan *plan, const char *name, const char *ours, bool comes_last)
 {
     const char *list = plan_get(plan, name);
-    AUTO_FREE char *longer = text_empty(list) ? text_copy(ours)
-                                              : text_format("%s:%s", comes_last ? list : ours,
-                                                            comes_last ? ours : list);
+    AUTO_FREE char *longer =
+        text_empty(list) ? text_copy(ours)
+                         : text_format("%s:%s", comes_last ? list : ours, comes_last ? ours : list);
     if (!list || !strstr(list, ours))
         set(plan, name, longer);
 }

@@ -7,6 +7,5 @@
 #define PROBE_CHANGES "probe"
 
 /* Opens the agent's socket. False if the step gets no probe. */
-bool probe_listen(struct agent *agent, const struct step_facts *facts,
-                  const struct strings *argv);
+bool probe_listen(struct agent *agent, const struct step_facts *facts, const struct strings *argv);
 void probe_preload(const struct agent *agent, struct plan *plan, bool has_new_hostid);

@@ -66,11 +66,13 @@ void rank_failure_report(struct agent *agent, pid_t pid, const struct question *
         return;
 
     AUTO_FREE char *place = NULL;
-    child_run(&(struct child_work){.function = print_place, .argument = &(struct evidence){pid, notice}},
-              deadline_in(UNWINDING_LIMIT_MS), &place);
+    child_run(
+        &(struct child_work){.function = print_place, .argument = &(struct evidence){pid, notice}},
+        deadline_in(UNWINDING_LIMIT_MS), &place);
     char *source = place;
     strsep(&source, "\n");
-    AUTO_FREE char *address = facts->is_fault ? text_format("%#llx", (unsigned long long)facts->address) : NULL;
+    AUTO_FREE char *address =
+        facts->is_fault ? text_format("%#llx", (unsigned long long)facts->address) : NULL;
     struct rank_failure failure = {.node = agent->orders.node,
                                    .program = rank->number < 0 ? rank->name : NULL,
                                    .rank = larger(rank->number, 0),

@@ -73,8 +73,8 @@ static struct step_facts facts_for(const struct agent *agent, const struct rank_
 }
 
 /*
- * The tasks were given settings that are safe for any program, in case the probe should not reach it.
- * Now exact ones take their place. The PMIx store stays, as root has filled it for that choice.
+ * The tasks were given settings that are safe for any program, in case the probe should not reach
+ * it. Now exact ones take their place. The PMIx store stays, as root has filled it for that choice.
  */
 static struct changes take_back_guesses(struct plan *plan, const struct changes *inherited)
 {
@@ -122,7 +122,8 @@ static struct decision *decide(struct agent *agent, int asker, const struct rank
     /* Under mpirun, or in a batch script, a refusal ends only that program's ranks. */
     bool ends_step = rank->facts.launcher == LAUNCHER_SRUN;
     if (ends_step ? !rank->facts.is_direct : !agent->facts.is_batch)
-        launch.decision->header.linger_ms = ends_step ? LINGER_UNDER_SCRIPT_MS : LINGER_UNDER_MPIRUN_MS;
+        launch.decision->header.linger_ms =
+            ends_step ? LINGER_UNDER_SCRIPT_MS : LINGER_UNDER_MPIRUN_MS;
     launch_report(agent, &launch,
                   (struct node_report){.at_init = true,
                                        .refused = launch.decision->header.refused && ends_step});

@@ -69,9 +69,10 @@ static enum launcher launcher_of(const char *ancestor, const struct step_facts *
         return text_map_get(environment, "PMI_SIZE") ? LAUNCHER_HYDRA : LAUNCHER_OTHER;
     if (ancestor || has_open_mpi_size)
         return ancestor && has_open_mpi_size ? LAUNCHER_OPEN_MPI : LAUNCHER_OTHER;
-    bool is_stripped = !text_map_get(environment, "SLURM_PROCID") ||
-                       (text_starts(step->mpi_type, "pmix") && !text_map_get(environment, "PMIX_RANK")) ||
-                       (text_equal(step->mpi_type, "pmi2") && !text_map_get(environment, "PMI_FD"));
+    bool is_stripped =
+        !text_map_get(environment, "SLURM_PROCID") ||
+        (text_starts(step->mpi_type, "pmix") && !text_map_get(environment, "PMIX_RANK")) ||
+        (text_equal(step->mpi_type, "pmi2") && !text_map_get(environment, "PMI_FD"));
     return step->is_batch || is_stripped ? LAUNCHER_NONE : LAUNCHER_SRUN;
 }
 

@@ -28,7 +28,8 @@ static void add_limit(struct decision *decision, const struct plan *plan,
     }
 }
 
-void settings_write(struct decision *decision, const struct plan *plan, const struct changes *inherited)
+void settings_write(struct decision *decision, const struct plan *plan,
+                    const struct changes *inherited)
 {
     EACH_IN (change, &plan->changes) {
         enum setting_kind kind =
@@ -50,8 +51,9 @@ void settings_write(struct decision *decision, const struct plan *plan, const st
 void settings_undo(struct decision *decision, const struct changes *changes)
 {
     EACH_IN (change, changes)
-        decision_add(decision, (struct setting){change->previous ? SETTING_VARIABLE : SETTING_UNSET,
-                                                change->name, change->previous ? change->previous : ""});
+        decision_add(decision,
+                     (struct setting){change->previous ? SETTING_VARIABLE : SETTING_UNSET,
+                                      change->name, change->previous ? change->previous : ""});
 }
 
 void settings_for_rank(struct decision *own, const struct decision *shared, int local_rank)

@@ -95,8 +95,8 @@ struct launch task_launch_decide(struct agent *agent, const struct question *que
     AUTO_STRINGS struct strings argv = command_of(orders, question);
     complete_facts(&launch.facts, &launch.plan);
     launch.facts.has_probe = probe_listen(agent, &launch.facts, &argv);
-    launch.timed_out =
-        !timed_inspection(&launch.found, &launch.plan, &launch.facts, &(struct subject){.argv = &argv});
+    launch.timed_out = !timed_inspection(&launch.found, &launch.plan, &launch.facts,
+                                         &(struct subject){.argv = &argv});
     if (!agent->has_launched && add_roots_part(&launch, orders, &question->header))
         launch.facts.new_hostid = orders->hostid;
     launch_decide(agent, &launch);

@@ -19,8 +19,9 @@ struct work {
 
 static struct program unread(const struct subject *subject, const char *reason)
 {
-    return program_unread(
-        subject->rank ? &(struct strings){(char **)&subject->rank->name, 1} : subject->argv, reason);
+    return program_unread(subject->rank ? &(struct strings){(char **)&subject->rank->name, 1}
+                                        : subject->argv,
+                          reason);
 }
 
 static void check_containers_hostid(struct work *work)

@@ -104,7 +104,8 @@ void containers_prepare(char **environment)
 {
     char name[16] = "";
     SYSTEM_CALL(SYS_prctl, PR_GET_NAME, name);
-    for (const struct runtime *runtime = runtimes; runtime < runtimes + COUNT_OF(runtimes); runtime++) {
+    for (const struct runtime *runtime = runtimes; runtime < runtimes + COUNT_OF(runtimes);
+         runtime++) {
         if (is_same(name, runtime->name) &&
             !(runtime->bind_variable && ask_for_mounts(environment, runtime->bind_variable)))
             leave_preloads(environment);

@@ -1,6 +1,6 @@
 /*
- * Puts the probe in front of an MPI's functions without exporting their names, which would mislead a
- * program that tests for them. It changes the address in the MPI's own symbol table, which serves
+ * Puts the probe in front of an MPI's functions without exporting their names, which would mislead
+ * a program that tests for them. It changes the address in the MPI's own symbol table, which serves
  * every later lookup, and then each slot that the loader has filled already.
  */
 #pragma once

@@ -69,7 +69,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
     bool is_fault = info && info->si_code > 0;
     struct failure_facts facts = {number, is_fault, is_fault ? (uint64_t)info->si_addr : 0, {0}, 0};
     for (size_t i = 0; context && i < FAILURE_REGISTERS; i++)
-        facts.registers[i] = (uint64_t)((ucontext_t *)context)->uc_mcontext.gregs[in_dwarf_order[i]];
+        facts.registers[i] =
+            (uint64_t)((ucontext_t *)context)->uc_mcontext.gregs[in_dwarf_order[i]];
     if (self == watched_process && context)
         report(NOTICE_CRASH, facts);
     for (size_t i = 0; i < COUNT_OF(signals); i++)
@@ -81,11 +82,13 @@ static void on_signal(int number, siginfo_t *info, void *context)
         SYSTEM_CALL(SYS_tgkill, self, SYSTEM_CALL(SYS_gettid), number);
 }
 
-/* These only print a backtrace and end the process. Others, such as Julia's, go on after a fault. */
+/* These only print a backtrace and end the process. Others, such as Julia's, go on after a fault.
+ */
 static bool is_reporters(const struct object *object, void *handler)
 {
-    static const char *const reporters[] = {"libopen-pal", "libucs.",  "libucs-",  "libgfortran",
-                                            "libifcore",   "libpsm2.", "libinfinipath"};
+    static const char *const reporters[] = {"libopen-pal",  "libucs.",   "libucs-",
+                                            "libgfortran",  "libifcore", "libpsm2.",
+                                            "libinfinipath"};
     for (size_t i = 0; i < COUNT_OF(reporters); i++)
         if (after(base_name(object->name), reporters[i]))
             return object_holds(object, (uintptr_t)handler);

@@ -108,9 +108,11 @@ ElfW(Sym) * object_function(const struct object *object, const char *name)
     return index ? &object->symbols[index] : NULL;
 }
 
-static const ElfW(Phdr) * segment_with(const struct object *object, unsigned type, uintptr_t address)
+static const ElfW(Phdr) *
+    segment_with(const struct object *object, unsigned type, uintptr_t address)
 {
-    for (const ElfW(Phdr) *at = object->segments; at < object->segments + object->segment_count; at++)
+    for (const ElfW(Phdr) *at = object->segments; at < object->segments + object->segment_count;
+         at++)
         if (at->p_type == type && address - object->base - at->p_vaddr < at->p_memsz)
             return at;
     return NULL;
@@ -124,7 +126,8 @@ bool object_holds(const struct object *object, uintptr_t address)
 /* After relocating, the loader protects those pages that lie wholly before the region's end. */
 static bool is_made_read_only(const struct object *object, uintptr_t page)
 {
-    for (const ElfW(Phdr) *at = object->segments; at < object->segments + object->segment_count; at++)
+    for (const ElfW(Phdr) *at = object->segments; at < object->segments + object->segment_count;
+         at++)
         if (at->p_type == PT_GNU_RELRO && page >= (object->base + at->p_vaddr) / PAGE * PAGE &&
             page < (object->base + at->p_vaddr + at->p_memsz) / PAGE * PAGE)
             return true;

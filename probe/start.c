@@ -3,7 +3,8 @@
  * itself in front of the few calls that start and end one. All judging is left to the agent.
  *
  * It runs inside other people's programs, so it links nothing, has no thread-local data, exports no
- * MPI name, and does nothing where anything is unexpected. This file has all that it exports or runs by itself.
+ * MPI name, and does nothing where anything is unexpected. This file has all that it exports or
+ * runs by itself.
  */
 #include "lib/messages/flat_layout.h"
 #include "probe/containers.h"
@@ -15,8 +16,9 @@
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 /*
- * glibc's start file has each library call this hook of the profiler's, if anyone defines it. So this
- * runs at exec and inside every dlopen: after the new files are mapped, and before their constructors.
+ * glibc's start file has each library call this hook of the profiler's, if anyone defines it. So
+ * this runs at exec and inside every dlopen: after the new files are mapped, and before their
+ * constructors.
  */
 EXPORTED void __gmon_start__(void);
 void __gmon_start__(void)

@@ -7,8 +7,8 @@
 
 struct examination {
     struct config config;
-    char *slurm_config;  /* as `scontrol show config` prints it; NULL if Slurm does not answer */
-    char *plugin_config; /* the file that plugstack.conf gives the plugin, or NULL */
+    char *slurm_config;     /* as `scontrol show config` prints it; NULL if Slurm does not answer */
+    char *plugin_config;    /* the file that plugstack.conf gives the plugin, or NULL */
     struct strings plugins; /* the files that plugstack.conf lists, in order */
     struct findings findings;
 };

@@ -31,11 +31,12 @@ static void examine_task_prolog(struct examination *here)
     EACH_STRING (path, &paths) {
         AUTO_FREE char *script = file_read(*path, SMALL_FILE_LIMIT);
         if (replaces_preloads(script))
-            finding_remedy(hides(here, SEVERITY_WARNING,
-                                 "the TaskProlog %s sets LD_PRELOAD anew, which takes the probe out "
-                                 "of every step, so no program is checked",
-                                 *path),
-                           "Have it add to the list: export LD_PRELOAD=LIBRARY:$LD_PRELOAD");
+            finding_remedy(
+                hides(here, SEVERITY_WARNING,
+                      "the TaskProlog %s sets LD_PRELOAD anew, which takes the probe out "
+                      "of every step, so no program is checked",
+                      *path),
+                "Have it add to the list: export LD_PRELOAD=LIBRARY:$LD_PRELOAD");
     }
 }
 
@@ -43,7 +44,8 @@ static bool wraps_tasks(const char *path)
 {
     const char *problem = NULL;
     struct elf_file *file = elf_file_open(path, &problem);
-    bool wraps = plugin_may_wrap_tasks(path_base(path), file && elf_file_imports(file, PLUGIN_WRAPPING_CALL));
+    bool wraps = plugin_may_wrap_tasks(path_base(path),
+                                       file && elf_file_imports(file, PLUGIN_WRAPPING_CALL));
     elf_file_close(file);
     return wraps;
 }
@@ -76,11 +78,12 @@ void examine_visibility(struct examination *here)
                              PROBE_DIRECTORY "/" PROBE_NAME),
                        "Install the plugin's package again. The probe is for x86-64 only");
     else if (here->config.everyone && !here->config.probe)
-        finding_remedy(hides(here, SEVERITY_INFO,
-                             "for users who did not ask, programs behind scripts, Python and mpirun "
-                             "are not checked%s",
-                             ""),
-                       "To check them, set probe = yes under [launch]");
+        finding_remedy(
+            hides(here, SEVERITY_INFO,
+                  "for users who did not ask, programs behind scripts, Python and mpirun "
+                  "are not checked%s",
+                  ""),
+            "To check them, set probe = yes under [launch]");
     examine_task_prolog(here);
     examine_other_plugins(here);
 }

@@ -19,7 +19,8 @@ DEFINE_MESSAGE(inspection, "inspection", MEMBER_OF(inspection, findings, FINDING
                MEMBER_OF(inspection, changes, CHANGES_TYPE),
                MEMBER_OF(inspection, traits, TRAITS_TYPE),
                MEMBER_OF(inspection, hfi_use, HFI_USE_TYPE), MEMBER(inspection, assignments),
-               MEMBER(inspection, name), MEMBER(inspection, real_path), MEMBER(inspection, sees_mpi), MEMBER(inspection, is_launcher),
+               MEMBER(inspection, name), MEMBER(inspection, real_path),
+               MEMBER(inspection, sees_mpi), MEMBER(inspection, is_launcher),
                MEMBER(inspection, needs_rank_keys));
 
 /* The fixes for a hidden program must be safe for any. */
@@ -35,8 +36,10 @@ struct inspection inspection_run(struct plan *plan, const struct step_facts *fac
                                  struct program *program, enum check_scope scope)
 {
     struct inspection result = {.name = text_copy(program->line.name),
- .real_path = program->line.path && !program->line.doubt ? realpath(program->line.path, NULL) : NULL,
- .sees_mpi = program->mpi != NULL,
+                                .real_path = program->line.path && !program->line.doubt
+                                                 ? realpath(program->line.path, NULL)
+                                                 : NULL,
+                                .sees_mpi = program->mpi != NULL,
                                 .is_launcher = program->is_launcher};
     struct situation here = {.facts = facts,
                              .program = program,
@@ -46,9 +49,10 @@ struct inspection inspection_run(struct plan *plan, const struct step_facts *fac
                              .plan = plan,
                              .traits = &result.traits};
     if (program->unseen && !facts->is_batch && !here.without_files)
-        finding_add(&plan->findings, ID_NOT_INSPECTED, SEVERITY_INFO, "%s was not inspected%s, as %s",
-                    program->line.name,
-                    facts->has_probe && !facts->rank.is_known ? " before its start" : "", program->unseen);
+        finding_add(&plan->findings, ID_NOT_INSPECTED, SEVERITY_INFO,
+                    "%s was not inspected%s, as %s", program->line.name,
+                    facts->has_probe && !facts->rank.is_known ? " before its start" : "",
+                    program->unseen);
     result.hfi_use = here.hfi_use = hfi_use_of(&here);
     for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++) {
         here.id = check->id;

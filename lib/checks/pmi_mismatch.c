@@ -1,4 +1,5 @@
-/* The MPI and its launcher share no protocol, so the ranks abort, or each runs alone and succeeds. */
+/* The MPI and its launcher share no protocol, so the ranks abort, or each runs alone and succeeds.
+ */
 #include "lib/checks/check.h"
 
 static const char *launcher_name(const struct situation *here)
@@ -19,7 +20,8 @@ static char *cause_of(const struct situation *here)
     return text_format("which does not support %s", text_starts(type, "pmix") ? "PMIx" : "PMI-2");
 }
 
-/* Separate copies are sometimes meant, as in task farms and Python programs that merely import MPI. */
+/* Separate copies are sometimes meant, as in task farms and Python programs that merely import MPI.
+ */
 static bool is_certain(const struct situation *here)
 {
     const struct program *program = here->program;
@@ -65,7 +67,8 @@ static void check_protocol(struct situation *here)
 static void check_nesting(struct situation *here)
 {
     const struct step_facts *facts = here->facts;
-    bool is_mpirun = here->program->is_launcher && is_mpirun_name(path_base(here->program->line.name));
+    bool is_mpirun =
+        here->program->is_launcher && is_mpirun_name(path_base(here->program->line.name));
     if (facts->rank.is_known ? facts->rank.mpirun_in_each_task
                              : is_mpirun && !facts->is_batch && facts->tasks > 1)
         finding_remedy(warn(here, "srun starts mpirun in each of its tasks, so the program runs "

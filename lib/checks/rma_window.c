@@ -36,7 +36,8 @@ static bool may_use_threads(const struct situation *here)
     enum { OPEN_MPI_THREAD_MULTIPLE = 3 };
     const struct rank_facts *rank = &here->facts->rank;
     if (rank->is_known)
-        return rank->thread_level == OPEN_MPI_THREAD_MULTIPLE || rank->thread_level == THREAD_LEVEL_UNKNOWN;
+        return rank->thread_level == OPEN_MPI_THREAD_MULTIPLE ||
+               rank->thread_level == THREAD_LEVEL_UNKNOWN;
     return is_hidden(here) || program_calls_mpi(here->program, "init_thread");
 }
 
@@ -68,7 +69,8 @@ static void report_silent_fix(struct situation *here, const struct mpi *mpi,
         &here->plan->findings, here->id, SEVERITY_INFO,
         "%s, every one-sided transport that it may need is allowed; Open MPI may choose ucx, which "
         "%s excludes and which can be very slow",
-        here->facts->has_probe ? "unless the program is seen at MPI_Init" : "as the program cannot be seen",
+        here->facts->has_probe ? "unless the program is seen at MPI_Init"
+                               : "as the program cannot be seen",
         osc->place);
     finding_evidence(finding, "osc = %s", osc->value);
     finding_remedy(finding, "Unless the program needs MPI_THREAD_MULTIPLE, set OMPI_MCA_osc=^ucx");
@@ -78,7 +80,8 @@ static bool is_at_fault(const struct situation *here, const struct mpi *mpi)
 {
     /* mpirun's daemons are on some of the job's nodes only. */
     int nodes = here->program->is_launcher ? here->facts->job_nodes : here->facts->nodes;
-    return nodes > 1 && mpi && mpi->major < 5 && !has_transport(here, mpi) && component_for(here, mpi);
+    return nodes > 1 && mpi && mpi->major < 5 && !has_transport(here, mpi) &&
+           component_for(here, mpi);
 }
 
 /* An interpreter's module imports every call, and any program may load more code later. */
@@ -91,7 +94,8 @@ static bool is_seen_to_make_windows(const struct situation *here)
 void check_rma_window(struct situation *here)
 {
     /* Without tasks, as for `inspect`, there is no reason to guess at a hidden program. */
-    if ((here->facts->nodes < 2 && !here->program->is_launcher) || (!here->mpi && !here->facts->local_tasks))
+    if ((here->facts->nodes < 2 && !here->program->is_launcher) ||
+        (!here->mpi && !here->facts->local_tasks))
         return;
     const struct mpi *mpi = program_open_mpi(here->program, here->environment);
     bool is_needed = is_seen_to_make_windows(here);

@@ -135,9 +135,10 @@ void step_report_note_unseen(struct step_report *report)
             strings_add(&nodes, *node);
     if (nodes.count && !report->refused)
         finding_add_nodes(
-            finding_add(&report->unshown, ID_NOT_INSPECTED, SEVERITY_INFO,
-                        "no program was seen to start MPI here. If one did, it was not checked then: "
-                        "it is static or in a container, or LD_PRELOAD was set anew"),
+            finding_add(
+                &report->unshown, ID_NOT_INSPECTED, SEVERITY_INFO,
+                "no program was seen to start MPI here. If one did, it was not checked then: "
+                "it is static or in a container, or LD_PRELOAD was set anew"),
             &nodes);
 }
 

@@ -34,7 +34,8 @@ bool step_report_has(const struct step_report *report, const char *node);
 bool step_report_complete(const struct step_report *report);
 /* Adds what shows only by comparing nodes. Only the first call has any effect. */
 void step_report_compare(struct step_report *report);
-/* The same for the reports at MPI_Init. False, having done nothing, until all nodes have sent one. */
+/* The same for the reports at MPI_Init. False, having done nothing, until all nodes have sent one.
+ */
 bool step_report_compare_at_init(struct step_report *report);
 /* Adds a finding for the nodes whose probe saw no program start MPI. */
 void step_report_note_unseen(struct step_report *report);

@@ -9,7 +9,7 @@
 
 struct hfi_demand {
     struct hfi_use use;
-    bool may_open;          /* an MPI that will not be seen, started this way, would use the adapter */
+    bool may_open; /* an MPI that will not be seen, started this way, would use the adapter */
     struct hfi_claim claim; /* of no units where no context is needed */
     int ranks, ranks_per_context;
     int total, free;    /* the least among the claimed units */
@@ -25,8 +25,8 @@ struct hfi_demand hfi_demand_of(const struct plan *plan, const struct step_facts
 /* What the step can have when there is no ledger to ask. */
 struct hfi_grant hfi_grant_unrecorded(const struct hfi_demand *demand);
 /*
- * For ranks that were counted only at MPI_Init, of which the ledger knows nothing: they get what the
- * job's share allows, but no less than they need while that much is free.
+ * For ranks that were counted only at MPI_Init, of which the ledger knows nothing: they get what
+ * the job's share allows, but no less than they need while that much is free.
  */
 struct hfi_grant hfi_grant_within_share(const struct hfi_demand *demand, int share);
 void hfi_apply(struct plan *plan, const struct hfi_demand *demand, struct hfi_grant grant);

@@ -6,7 +6,8 @@
 
 #include <stdint.h>
 
-/* NAME_OF_SOCKET=NUMBER. mpirun may pass on another step's too; the highest number is the nearest. */
+/* NAME_OF_SOCKET=NUMBER. mpirun may pass on another step's too; the highest number is the nearest.
+ */
 #define AGENT_VARIABLE_START "MPI_DIAG_AGENT_"
 /* Set under hang=, so that each process lets the watchdog read it. */
 #define PTRACE_VARIABLE "MPI_DIAG_PTRACE"
@@ -46,8 +47,9 @@ struct failure_facts {
 };
 
 /*
- * A failure's header is followed by its stack. Any other is followed by texts that each end in a NUL:
- * first the words, which are a task's command line or a rank's loaded files, then the environment.
+ * A failure's header is followed by its stack. Any other is followed by texts that each end in a
+ * NUL: first the words, which are a task's command line or a rank's loaded files, then the
+ * environment.
  */
 struct question_header {
     uint32_t version, kind, words;

@@ -1,8 +1,8 @@
 #include "lib/messages/to_agent.h"
 
 DEFINE_MESSAGE(agent_orders, "orders", MEMBER(agent_orders, job), MEMBER(agent_orders, step),
-               MEMBER(agent_orders, node), MEMBER(agent_orders, owner), MEMBER(agent_orders, socket),
-               MEMBER_OF(agent_orders, policy, POLICY_TYPE),
+               MEMBER(agent_orders, node), MEMBER(agent_orders, owner),
+               MEMBER(agent_orders, socket), MEMBER_OF(agent_orders, policy, POLICY_TYPE),
                MEMBER_OF(agent_orders, facts, STEP_FACTS_TYPE),
                MEMBER_OF(agent_orders, findings, FINDINGS_TYPE),
                MEMBER_OF(agent_orders, changes, CHANGES_TYPE), MEMBER(agent_orders, hostid),

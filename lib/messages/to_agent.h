@@ -10,7 +10,7 @@
 struct agent_orders {
     uint32_t job, step;
     char *node;
-    int owner; /* the process that the agent must not outlive: slurmstepd */
+    int owner;    /* the process that the agent must not outlive: slurmstepd */
     char *socket; /* on which the probe is to ask; NULL for no probe */
     struct policy policy;
     struct step_facts facts;

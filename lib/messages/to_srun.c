@@ -5,7 +5,8 @@ const struct type TRAITS_TYPE = RECORD(traits, MEMBER(traits, builds), MEMBER(tr
 DEFINE_MESSAGE(node_report, NODE_REPORT, MEMBER(node_report, node),
                MEMBER_OF(node_report, findings, FINDINGS_TYPE),
                MEMBER_OF(node_report, changes, CHANGES_TYPE), MEMBER(node_report, refused),
-               MEMBER(node_report, launches), MEMBER(node_report, timed_out), MEMBER(node_report, has_probe), MEMBER(node_report, at_init),
+               MEMBER(node_report, launches), MEMBER(node_report, timed_out),
+               MEMBER(node_report, has_probe), MEMBER(node_report, at_init),
                MEMBER(node_report, node_count), MEMBER(node_report, node_list),
                MEMBER(node_report, hostid), MEMBER_OF(node_report, traits, TRAITS_TYPE));
 

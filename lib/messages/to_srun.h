@@ -51,15 +51,16 @@ struct watch_report {
 };
 DECLARE_MESSAGE(watch_report);
 
-/* What the probe saw of a rank that crashed or called MPI_Abort. It is sent before the rank dies. */
+/* What the probe saw of a rank that crashed or called MPI_Abort. It is sent before the rank dies.
+ */
 struct rank_failure {
     char *node;
     int rank;
-    char *program; /* for a process that no launcher numbered; otherwise NULL */
-    bool is_task;  /* srun started it, and not mpirun */
-    int signal;    /* 0 for MPI_Abort ... */
-    int64_t code;  /* ... which has this */
-    char *address; /* of a fault */
+    char *program;           /* for a process that no launcher numbered; otherwise NULL */
+    bool is_task;            /* srun started it, and not mpirun */
+    int signal;              /* 0 for MPI_Abort ... */
+    int64_t code;            /* ... which has this */
+    char *address;           /* of a fault */
     char *function, *source; /* the program's own, and innermost; NULL where unknown */
 };
 DECLARE_MESSAGE(rank_failure);

@@ -14,7 +14,7 @@
     CHECK(missing_library, "missing-library", NEEDS_FILES, ON_ANY_NODE)                            \
     CHECK(illegal_instruction, ID_ILLEGAL_INSTRUCTION, NEEDS_FILES, ON_ANY_NODE)                   \
     CHECK(mixed_mpi, "mixed-mpi", NEEDS_MPI, ON_ANY_NODE)                                          \
-    CHECK(pmi_mismatch, "pmi-mismatch", NEEDS_NOTHING, ON_THIS_NODE)                                   \
+    CHECK(pmi_mismatch, "pmi-mismatch", NEEDS_NOTHING, ON_THIS_NODE)                               \
     CHECK(pmix_incompatible, "pmix-incompatible", NEEDS_MPI, ON_THIS_NODE)                         \
     CHECK(pmi_key_hang, ID_PMI_KEY_HANG, NEEDS_NOTHING, ON_THIS_NODE)                              \
     CHECK(binary_differs, ID_BINARY_DIFFERS, NEEDS_FILES, ON_THIS_NODE)                            \
@@ -30,8 +30,8 @@
     CHECK(cxi_no_vni, "cxi-no-vni", NEEDS_MPI, ON_THIS_NODE)                                       \
     CHECK(mr_cache_fault, "mr-cache-fault", NEEDS_MPI, ON_THIS_NODE)                               \
     CHECK(gpu_aware_missing, "gpu-aware-missing", NEEDS_MPI, ON_THIS_NODE)                         \
-    CHECK(cpu_oversubscribed, ID_CPU_OVERSUBSCRIBED, NEEDS_MPI, ON_THIS_NODE) \
-    ELSEWHERE(ID_TASKS_UNUSED) /* lib/verdict */ \
+    CHECK(cpu_oversubscribed, ID_CPU_OVERSUBSCRIBED, NEEDS_MPI, ON_THIS_NODE)                      \
+    ELSEWHERE(ID_TASKS_UNUSED)      /* lib/verdict */                                              \
     ELSEWHERE(ID_CPU_BIND_CONFLICT) /* spank/srun */                                               \
     ELSEWHERE(ID_DUPLICATE_HOSTID)  /* spank/stepd */                                              \
     ELSEWHERE(ID_HFI_CONTEXTS)      /* lib/hfi */                                                  \

@@ -106,7 +106,8 @@ static bool is_ground(const struct policy *policy, const struct finding *finding
 {
     return finding->severity <= (policy->strict ? SEVERITY_WARNING : SEVERITY_ERROR) &&
            id_is_launch_check(finding->id) && policy_fixes(policy, finding->id) &&
-           !text_equal(finding->id, ID_CPU_OVERSUBSCRIBED) && !text_equal(finding->id, ID_TASKS_UNUSED);
+           !text_equal(finding->id, ID_CPU_OVERSUBSCRIBED) &&
+           !text_equal(finding->id, ID_TASKS_UNUSED);
 }
 
 bool policy_refuses(const struct policy *policy, const struct findings *findings)
@@ -121,8 +122,8 @@ void policy_show_way_past(const struct policy *policy, struct findings *findings
 {
     EACH_FINDING (finding, findings)
         if (is_ground(policy, finding) && !strstr(finding->remedy, WAY_PAST))
-            text_append(&finding->remedy, "%s" WAY_PAST "%s)",
-                        *finding->remedy ? " " : "", finding->id);
+            text_append(&finding->remedy, "%s" WAY_PAST "%s)", *finding->remedy ? " " : "",
+                        finding->id);
 }
 
 bool policy_kills(const struct policy *policy)

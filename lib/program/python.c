@@ -37,11 +37,13 @@ static struct strings find_extensions(const char *interpreter)
     return *output ? files_matching(output, "MPI.*so") : (struct strings){0};
 }
 
-/* One package can have an extension for each kind of MPI, and takes the first whose library loads. */
+/* One package can have an extension for each kind of MPI, and takes the first whose library loads.
+ */
 void python_add_mpi4py(struct program *program, const struct text_map *environment)
 {
-    AUTO_FREE char *interpreter =
-        program->line.path && !program->mpi ? interpreter_of(program->line.path, environment) : NULL;
+    AUTO_FREE char *interpreter = program->line.path && !program->mpi
+                                      ? interpreter_of(program->line.path, environment)
+                                      : NULL;
     AUTO_STRINGS struct strings extensions =
         interpreter ? find_extensions(interpreter) : (struct strings){0};
     EACH_STRING (path, &extensions) {

@@ -22,12 +22,13 @@ bool plugin_may_wrap_tasks(const char *file, bool makes_wrapping_call)
 
 bool variable_asks_for_container(const char *entry)
 {
-    static const char *const patterns[] = {"SLURM_CONTAINER=?*",
-                                           "SLURM_CONTAINER_ID=?*",
-                                           "PYXIS_CONTAINER_IMAGE=?*",
-                                           "PYXIS_CONTAINER_NAME=?*",
-                                           "_SLURM_SPANK_OPTION_pyxis_container_[in][ma]*",
-                                           "SLURM_SPANK__SLURM_SPANK_OPTION_pyxis_container_[in][ma]*"};
+    static const char *const patterns[] = {
+        "SLURM_CONTAINER=?*",
+        "SLURM_CONTAINER_ID=?*",
+        "PYXIS_CONTAINER_IMAGE=?*",
+        "PYXIS_CONTAINER_NAME=?*",
+        "_SLURM_SPANK_OPTION_pyxis_container_[in][ma]*",
+        "SLURM_SPANK__SLURM_SPANK_OPTION_pyxis_container_[in][ma]*"};
     for (size_t i = 0; i < COUNT_OF(patterns); i++)
         if (fnmatch(patterns[i], entry, 0) == 0)
             return true;

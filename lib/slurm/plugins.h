@@ -1,4 +1,5 @@
-/* Other SPANK plugins, as far as they can hide a task's program. Each is known by its file's name. */
+/* Other SPANK plugins, as far as they can hide a task's program. Each is known by its file's name.
+ */
 #pragma once
 
 #include <stdbool.h>

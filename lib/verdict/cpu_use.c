@@ -6,13 +6,14 @@
 static const double OVERLOAD = 1.5, ONE_CPU = 1.3;
 
 /* More ranks than CPUs is no accident: both srun and mpirun have to be told to allow it. */
-bool cpu_use_judge_demand(struct cpu_demand demand, enum launcher launcher, struct findings *findings)
+bool cpu_use_judge_demand(struct cpu_demand demand, enum launcher launcher,
+                          struct findings *findings)
 {
     if (demand.ranks > demand.cpus || demand.busy_threads <= demand.cpus ||
         demand.load <= OVERLOAD * demand.cpus)
         return false;
-    AUTO_FREE char *who =
-        demand.ranks > 1 ? text_format("a node's %d ranks have", demand.ranks) : text_copy("a rank has");
+    AUTO_FREE char *who = demand.ranks > 1 ? text_format("a node's %d ranks have", demand.ranks)
+                                           : text_copy("a rank has");
     struct finding *finding =
         finding_add(findings, ID_CPU_OVERSUBSCRIBED, SEVERITY_WARNING,
                     "%s more busy threads than the %d CPU%s that they may use, so they take turns",
@@ -27,7 +28,8 @@ bool cpu_use_judge_demand(struct cpu_demand demand, enum launcher launcher, stru
 
 void cpu_use_judge_batch(struct batch_use use, struct findings *findings)
 {
-    if (use.tasks < 2 || !use.program || use.ran_in_parallel || use.cpu_seconds > ONE_CPU * use.seconds)
+    if (use.tasks < 2 || !use.program || use.ran_in_parallel ||
+        use.cpu_seconds > ONE_CPU * use.seconds)
         return;
     finding_remedy(finding_add(findings, ID_TASKS_UNUSED, SEVERITY_WARNING,
                                "the job held %d tasks, but ran %s as a single process", use.tasks,

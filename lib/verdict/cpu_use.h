@@ -13,7 +13,8 @@ struct cpu_demand {
 };
 
 /* True if it added a finding. */
-bool cpu_use_judge_demand(struct cpu_demand demand, enum launcher launcher, struct findings *findings);
+bool cpu_use_judge_demand(struct cpu_demand demand, enum launcher launcher,
+                          struct findings *findings);
 
 struct batch_use {
     int tasks;           /* that the job holds */

@@ -106,11 +106,12 @@ static const char *remedy_for(const struct rank_failure *failure, const struct f
     if (failure->source && fatal->number == SIGSEGV)
         return "Check the indices and pointers on that line; for large local arrays, try ulimit -s "
                "unlimited";
-    return failure->source && fatal->number == SIGFPE ? "Look for a division by zero there" : fatal->remedy;
+    return failure->source && fatal->number == SIGFPE ? "Look for a division by zero there"
+                                                      : fatal->remedy;
 }
 
-static struct finding *describe(const struct rank_failure *failure, bool is_first, const char *how_known,
-                                struct findings *findings)
+static struct finding *describe(const struct rank_failure *failure, bool is_first,
+                                const char *how_known, struct findings *findings)
 {
     const struct fatal_signal *fatal = fatal_signal(failure->signal);
     AUTO_FREE char *summary =
@@ -121,9 +122,10 @@ static struct finding *describe(const struct rank_failure *failure, bool is_firs
     else
         text_append(&summary, " called MPI_Abort(%lld)", (long long)failure->code);
     if (failure->function)
-        text_append(&summary, failure->source ? " in %s, %s" : " in %s", failure->function, failure->source);
-    struct finding *finding =
-        finding_add(findings, fatal ? fatal->id : ID_APP_ABORT, SEVERITY_ERROR, "%s%s", summary, how_known);
+        text_append(&summary, failure->source ? " in %s, %s" : " in %s", failure->function,
+                    failure->source);
+    struct finding *finding = finding_add(findings, fatal ? fatal->id : ID_APP_ABORT,
+                                          SEVERITY_ERROR, "%s%s", summary, how_known);
     finding_remedy(finding, "%s", remedy_for(failure, fatal));
     if (!failure->program)
         ranges_add(&finding->ranks, (uint32_t)failure->rank, (uint32_t)failure->rank);
@@ -149,7 +151,9 @@ static void report_signal(const struct deaths *deaths, const struct task_ends *e
     if (seen->node && seen->rank == death->rank && seen->signal == death->signal)
         deaths_describe(seen, true, findings);
     else
-        describe(&(struct rank_failure){.node = ends->watch.node, .rank = death->rank, .signal = death->signal},
+        describe(&(struct rank_failure){.node = ends->watch.node,
+                                        .rank = death->rank,
+                                        .signal = death->signal},
                  true, death->status ? ", as its exit status suggests" : "", findings);
 }
 

@@ -8,8 +8,8 @@ struct deaths {
     size_t count;
     struct name_index index;
     bool has_crash;
-    size_t first_crash;      /* a place in the list */
-    bool first_was_outlived; /* by tasks on other nodes */
+    size_t first_crash;            /* a place in the list */
+    bool first_was_outlived;       /* by tasks on other nodes */
     struct rank_failure witnessed; /* the first that the probe saw; it has no node if none */
     bool witnessed_first;          /* before any task had failed */
 };

@@ -38,7 +38,8 @@ char *srun_option_changing_program(void)
     return text_empty(getenv("SLURM_TASK_PROLOG")) ? NULL : text_copy("SLURM_TASK_PROLOG");
 }
 
-/* srun sets the variable itself later, so it is looked for in the environment that srun was given. */
+/* srun sets the variable itself later, so it is looked for in the environment that srun was given.
+ */
 bool srun_was_told_mpi(void)
 {
     AUTO_FREE char *variable = process_variable(getpid(), "SLURM_MPI_TYPE");

@@ -2,8 +2,8 @@
 
 #include "lib/messages/agent_socket.h"
 #include "lib/slurm/launchers.h"
-#include "lib/slurm/plugins.h"
 #include "lib/slurm/nodes.h"
+#include "lib/slurm/plugins.h"
 #include "lib/slurm/step_id.h"
 #include "spank/stepd/other_plugins.h"
 #include "spank/stepd/slurm_settings.h"
@@ -63,18 +63,18 @@ static struct step_facts step_facts_of(const struct step *step, spank_t spank)
     bool is_batch = step->orders.step == STEP_BATCH || step->orders.step == STEP_INTERACTIVE;
     const char *mpi_type = is_batch ? NULL : variable(spank, "SLURM_MPI_TYPE");
     struct other_plugins others = other_plugins_find();
-    struct step_facts facts = {.is_batch = is_batch,
-                               .nodes = item_number(spank, S_JOB_NNODES),
-                               .tasks = item_number(spank, S_JOB_TOTAL_TASK_COUNT),
-                               .local_tasks =
-                                   is_batch ? 1 : item_number(spank, S_JOB_LOCAL_TASK_COUNT),
-                               .local_cpus = cpus,
-                               .mpi_type = text_copy(mpi_type ? mpi_type : "none"),
-                               .asks_for_one_world = step->settings.chose_mpi && mpi_type && !text_equal(mpi_type, "none"),
+    struct step_facts facts = {
+        .is_batch = is_batch,
+        .nodes = item_number(spank, S_JOB_NNODES),
+        .tasks = item_number(spank, S_JOB_TOTAL_TASK_COUNT),
+        .local_tasks = is_batch ? 1 : item_number(spank, S_JOB_LOCAL_TASK_COUNT),
+        .local_cpus = cpus,
+        .mpi_type = text_copy(mpi_type ? mpi_type : "none"),
+        .asks_for_one_world = step->settings.chose_mpi && mpi_type && !text_equal(mpi_type, "none"),
         .in_container = others.may_wrap || asks_for_container(step, spank),
         .may_change = step->settings.may_change,
-                               .may_set_variables = others.may_set_variables,
-                               .sysfs = step->config.sysfs};
+        .may_set_variables = others.may_set_variables,
+        .sysfs = step->config.sysfs};
     facts.job_nodes = larger(facts.nodes, larger(count_in(spank, "SLURM_JOB_NUM_NODES"),
                                                  count_in(spank, "SLURM_HET_SIZE")));
     if (!facts.may_change)
