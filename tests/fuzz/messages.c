@@ -52,7 +52,7 @@ TARGET(flat)
     CLEANUP(question_clear) struct question question;
     size_t size = 0;
     if (question_receive(from_task, &question, deadline_in(1000))) {
-        for (char **word = question.argv; *word; word++)
+        for (char **word = question.words; *word; word++)
             size += strlen(*word);
         AUTO_TEXT_MAP struct text_map environment = environment_from(question.environment);
         size += environment.count;
@@ -75,7 +75,7 @@ TARGET(orders)
     AUTO_PLAN struct plan plan = plan_create(&orders.policy, (struct text_map){0});
     plan_add(&plan, &orders.findings, &orders.changes);
     policy_show_way_past(&orders.policy, &plan.findings);
-    settings_write(empty_decision(), &plan);
+    settings_write(empty_decision(), &plan, &orders.changes);
 
     static const struct type *const types[] = {&agent_orders_type, &inspection_type,
                                                &job_reply_type,    &step_reply_type,

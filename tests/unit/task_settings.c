@@ -36,7 +36,7 @@ TEST(each_kind_of_change_becomes_the_settings_that_a_task_applies)
         AUTO_PLAN struct plan plan = plan_create(NULL, settings_of(row->environment));
         AUTO_FREE struct decision *decision = allocate(sizeof *decision);
         plan_record(&plan, "id", row->kind, row->name, row->value, plan_get(&plan, row->name));
-        settings_write(decision, &plan);
+        settings_write(decision, &plan, &(struct changes){0});
         char *applied = NULL;
         struct setting setting;
         for (size_t at = 0; decision_next(decision, &at, &setting);)

@@ -1,0 +1,62 @@
+/*
+ * usage: failing MODE    The last rank fails, while the others wait for it.
+ *   pointer    it writes through a null pointer
+ *   recursion  it overflows its stack
+ *   assertion  it calls abort
+ *   abort      it calls MPI_Abort with 139, the status that a shell gives for SIGSEGV
+ *   recovers   it handles its own fault, and goes on
+ */
+#include <mpi.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int *volatile nowhere;
+static sigjmp_buf safe_place;
+
+static __attribute__((noinline)) void update_cell(void)
+{
+    *nowhere = 1;
+}
+
+static __attribute__((noinline)) long descend(long depth) /* NOLINT(misc-no-recursion) */
+{
+    volatile char frame[512] = {1};
+    return depth < 0 ? 0 : descend(depth + 1) + frame[0];
+}
+
+static void recover(int number)
+{
+    siglongjmp(safe_place, 1);
+}
+
+static __attribute__((noinline)) void fail(const char *mode)
+{
+    if (!strcmp(mode, "pointer") || (!strcmp(mode, "recovers") && !sigsetjmp(safe_place, 1)))
+        update_cell();
+    if (!strcmp(mode, "recursion"))
+        printf("%ld\n", descend(0));
+    if (!strcmp(mode, "assertion"))
+        abort();
+    if (!strcmp(mode, "abort"))
+        MPI_Abort(MPI_COMM_WORLD, 139);
+    puts("went on");
+}
+
+int main(int argc, char **argv)
+{
+    int rank = 0;
+    int size = 0;
+    if (!strcmp(argv[1], "recovers"))
+        signal(SIGSEGV, recover);
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == size - 1)
+        fail(argv[1]);
+    MPI_Barrier(MPI_COMM_WORLD);
+    return MPI_Finalize();
+}

@@ -1,0 +1,79 @@
+# What ranks report of their own crash or abort.
+load helpers
+load running
+
+FAULT=$(source_line failing.c 'nowhere = 1')
+ABORT=$(source_line failing.c 'MPI_Abort(')
+
+@test "a crash is named with its rank and source line, and its status and backtrace stay" {
+    run -139 user srun --mpi=pmix failing.openmpi pointer
+    has "Signal: Segmentation fault"
+    run -139 user srun --mpi-diag --mpi=pmix failing.openmpi pointer
+    has "Signal: Segmentation fault"
+    has "Address not mapped"
+    run ! user srun -K1 --mpi-diag --mpi=pmi2 "${TWO_BY_TWO[@]}" sh -c 'failing.mpich pointer'
+    has_lines 1 'mpi-diag: '
+    has_lines 1 "\[app-segfault\] n2: rank 3 .*SIGSEGV.* in update_cell, $FAULT"
+}
+
+@test "also under both mpiruns, on the first node and on another" {
+    local mpirun
+    for mpirun in "mpirun.openmpi --bind-to none failing.openmpi" "mpirun.mpich failing.mpich"; do
+        run ! batch "$mpirun pointer" --mpi-diag -w n1 -n2
+        has_lines 1 "\[app-segfault\] n1: rank 1 .* $FAULT"
+        run ! batch "$mpirun pointer" --mpi-diag "${TWO_BY_TWO[@]}"
+        has_lines 1 'mpi-diag: '
+        has_lines 1 "\[app-segfault\] n2: rank 3 .* $FAULT"
+    done
+}
+
+@test "so are a stack overflow and a failed assertion" {
+    run -139 user srun --mpi-diag --mpi=pmi2 sh -c 'ulimit -s 8192; exec failing.mpich recursion'
+    has_lines 1 '\[app-segfault\] .* in descend, failing.c'
+    run -134 user srun --mpi-diag --mpi=pmix failing.openmpi assertion
+    has_lines 1 'SIGABRT.* in fail, failing.c'
+}
+
+@test "MPI_Abort is named with its code and caller, and is not taken for a signal" {
+    local mpi
+    for mpi in openmpi mpich; do
+        run ! user srun -K1 --mpi-diag --mpi="${PMI[$mpi]}" "${TWO_BY_TWO[@]}" failing.$mpi abort
+        has_lines 1 'mpi-diag: '
+        has_lines 1 "\[app-abort\] n2: rank 3 called MPI_Abort\(139\) in fail, $ABORT"
+    done
+    run ! batch "mpirun.openmpi --bind-to none failing.openmpi abort" --mpi-diag "${TWO_BY_TWO[@]}"
+    has_lines 1 "\[app-abort\] n2: rank 3 .* $ABORT"
+}
+
+@test "a Fortran crash keeps the run-time's backtrace" {
+    cat >"$WORK/app.f90" <<'END'
+program app
+  use mpi
+  integer :: e
+  integer, pointer :: p => null()
+  call MPI_Init(e)
+  p = e
+end program
+END
+    mpifort.mpich -g -o "$WORK/app" "$WORK/app.f90"
+    run -139 user srun --mpi-diag --mpi=pmi2 "$WORK/app"
+    has "Backtrace for this error"
+    has_lines 1 '\[app-segfault\] .*app.f90:6'
+}
+
+@test "a crash still leaves its core file" {
+    [[ $(</proc/sys/kernel/core_pattern) == core* ]] || skip "this machine does not write cores to the working folder"
+    (($(ulimit -Hc | sed s/unlimited/1/) > 0)) || skip "this machine allows no core files"
+    run -139 user srun --mpi-diag --mpi=pmi2 -D "$WORK" sh -c 'ulimit -c unlimited; exec failing.mpich pointer'
+    run -0 eu-stack --core "$WORK"/core* -e "$PROGRAMS/failing.mpich"
+    has "update_cell"
+}
+
+@test "a crash is not held up for long by a stopped agent" {
+    start 1 srun --mpi-diag --mpi=pmi2 deadlock.mpich compute
+    kill -STOP "$(pgrep -nx agent)"
+    kill -SEGV "$(pgrep -u alice -nx deadlock.mpich)"
+    eventually no_jobs
+    finish
+    has "[app-segfault]"
+}
