@@ -5,23 +5,23 @@
 #include "probe/system.h"
 
 #include <fcntl.h>
+#include <linux/limits.h>
 #include <sys/prctl.h>
 
 enum { COMMAND_LINE_LIMIT = 1 << 20 };
 
-static const struct runtime {
-    const char *name;          /* of the process, which the kernel cuts to 15 letters */
-    const char *bind_variable; /* NULL where mounts cannot be asked for this way */
-} runtimes[] = {{"apptainer", "APPTAINER_BINDPATH"},
-                {"singularity", "SINGULARITY_BINDPATH"},
-                {"bwrap", NULL},
-                {"ch-run", NULL},
-                {"chroot", NULL},
-                {"enroot", NULL},
-                {"podman", NULL},
-                {"podman-hpc", NULL},
-                {"proot", NULL},
-                {"udocker", NULL}};
+/* By the name of the process, which the kernel cuts to 15 letters. */
+static const char *const take_mounts[] = {"apptainer", "singularity"};
+static const char *const take_none[] = {"bwrap",  "ch-run",     "chroot", "enroot",
+                                        "podman", "podman-hpc", "proot",  "udocker"};
+
+static bool is_among(const char *name, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (is_same(name, names[i]))
+            return true;
+    return false;
+}
 
 static bool is_letters_with(const char *word, char letter)
 {
@@ -58,22 +58,46 @@ static bool command_takes_mounts(void)
     return takes;
 }
 
-/* The list cannot grow, so where the user has no such variable it takes the place of ours. */
-static bool ask_for_mounts(char **environment, const char *variable)
+/* Puts VARIABLE=BEFORE,MOUNTS in the slot. */
+static bool put_mounts(char **slot, const char *variable, const char *before, const char *mounts)
 {
-    char **ours = slot_of(environment, BINDS_VARIABLE);
-    char **users = slot_of(environment, variable);
-    if (!ours || slot_of(environment, "APPTAINER_WRITABLE") ||
-        slot_of(environment, "SINGULARITY_WRITABLE") || !command_takes_mounts())
-        return false;
-    const char *before = users ? *users + length_of(variable) + 1 : "";
-    char *entry = pages_take(length_of(variable) + length_of(before) + length_of(*ours) + 3);
+    char *entry = pages_take(length_of(variable) + length_of(before) + length_of(mounts) + 3);
     if (!entry)
         return false;
     char *end = copy_text(copy_text(copy_text(entry, variable), "="), before);
-    copy_text(copy_text(end, *before ? "," : ""), *ours + sizeof BINDS_VARIABLE);
-    *(users ? users : ours) = entry;
+    copy_text(copy_text(end, *before ? "," : ""), mounts);
+    *slot = entry;
     return true;
+}
+
+static bool extend_mounts(char **environment, const char *variable, const char *mounts)
+{
+    char **slot = slot_of(environment, variable);
+    return slot && put_mounts(slot, variable, *slot + length_of(variable) + 1, mounts);
+}
+
+/* Apptainer is often called through a link named singularity. */
+static bool is_apptainer(void)
+{
+    char path[PATH_MAX] = "";
+    SYSTEM_CALL(SYS_readlink, "/proc/self/exe", path, sizeof path - 1);
+    return is_same(base_name(path), "apptainer");
+}
+
+/* Apptainer reads Singularity's variable too, but only where its own is not set. */
+static bool ask_for_mounts(char **environment)
+{
+    char **ours = slot_of(environment, BINDS_VARIABLE);
+    if (!ours || slot_of(environment, "APPTAINER_WRITABLE") ||
+        slot_of(environment, "SINGULARITY_WRITABLE") || !command_takes_mounts())
+        return false;
+    const char *mounts = *ours + sizeof BINDS_VARIABLE;
+    const char *variable = is_apptainer() ? "APPTAINER_BINDPATH" : "SINGULARITY_BINDPATH";
+    bool extended = extend_mounts(environment, variable, mounts);
+    if (is_apptainer())
+        extended |= extend_mounts(environment, "SINGULARITY_BINDPATH", mounts);
+    /* The environment cannot grow, so a new variable takes the place of ours. */
+    return extended || put_mounts(ours, variable, "", mounts);
 }
 
 static void leave_preloads(char **environment)
@@ -104,10 +128,7 @@ void containers_prepare(char **environment)
 {
     char name[16] = "";
     SYSTEM_CALL(SYS_prctl, PR_GET_NAME, name);
-    for (const struct runtime *runtime = runtimes; runtime < runtimes + COUNT_OF(runtimes);
-         runtime++) {
-        if (is_same(name, runtime->name) &&
-            !(runtime->bind_variable && ask_for_mounts(environment, runtime->bind_variable)))
-            leave_preloads(environment);
-    }
+    if (is_among(name, take_none, COUNT_OF(take_none)) ||
+        (is_among(name, take_mounts, COUNT_OF(take_mounts)) && !ask_for_mounts(environment)))
+        leave_preloads(environment);
 }

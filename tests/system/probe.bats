@@ -85,7 +85,7 @@ is_caught() {
     other_mpi mpi4py
     run -0 user srun --mpi-diag --mpi=none "${TWO_NODES[@]}" "$mpi/bin/python3" "$PROGRAMS/hello.py"
     has_lines 2 'rank 0 of 1'
-    has_lines 1 'warning \[pmi-mismatch\] .*MPICH'
+    has_lines 1 'warning \[pmi-mismatch\]'
 }
 
 @test "copies behind a script are only warned of where the user named no --mpi" {

@@ -1,5 +1,6 @@
 # The checks of the program and its libraries: each against its real failure, and a near miss.
 load helpers
+load site_plugin
 
 # usage: place FILE NODE...    Copies the file to /tmp/app, which is each node's own.
 place() {
@@ -75,19 +76,6 @@ place() {
     run -78 user srun --mpi-diag --mpi=none -N2 hello.mpich
     has_lines 1 'to run it regardless: --mpi-diag=no-pmi-mismatch'
     run -0 user srun --mpi-diag=no-pmi-mismatch --mpi=none -N2 hello.mpich
-}
-
-# usage: add_plugin STATEMENT    A plugin after mpi-diag's, which does that in each task.
-add_plugin() {
-    cc -shared -fPIC -o "$WORK/site.so" -xc - <<END
-#include <slurm/spank.h>
-SPANK_PLUGIN(site, 1)
-spank_err_t spank_prepend_task_argv(spank_t, int, const char *[]) __attribute__((weak));
-int slurm_spank_task_init(spank_t spank, int count, char **arguments) { $1; return 0; }
-END
-    { cat /run/cluster/etc/plugstack.conf && echo "optional $WORK/site.so"; } >"$WORK/plugstack.conf"
-    alter n1 "mount --bind $WORK/plugstack.conf /run/cluster/etc/plugstack.conf" \
-        "umount /run/cluster/etc/plugstack.conf"
 }
 
 @test "missing-library: nothing is refused that another plugin's variables can provide" {
