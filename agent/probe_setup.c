@@ -2,6 +2,7 @@
 
 #include "lib/messages/agent_socket.h"
 #include "lib/slurm/step_id.h"
+#include "lib/util/files.h"
 #include "lib/util/paths.h"
 
 #include <string.h>
@@ -21,7 +22,7 @@ bool probe_listen(struct agent *agent, const struct step_facts *facts, const str
     const struct agent_orders *orders = &agent->orders;
     /* A container that Slurm or a plugin sets up would not have the file. */
     if (agent->listener < 0 && orders->socket && !facts->in_container && !replaces_preloads(argv) &&
-        access(PROBE_DIRECTORY "/" PROBE_NAME, R_OK) == 0)
+        access(PROBE_FILE, R_OK) == 0)
         agent->listener = agent_socket_listen(orders->socket);
     return agent->listener >= 0;
 }
@@ -42,16 +43,27 @@ static void extend(struct plan *plan, const char *name, const char *ours, bool c
         set(plan, name, longer);
 }
 
-void probe_preload(const struct agent *agent, struct plan *plan, bool has_new_hostid)
+static bool yama_restricts_ptrace(void)
+{
+    AUTO_FREE char *scope = file_value("/proc/sys/kernel/yama/ptrace_scope");
+    return text_equal(scope, "1");
+}
+
+void probe_preload(const struct agent *agent, struct plan *plan, const struct step_facts *facts)
 {
     const struct agent_orders *orders = &agent->orders;
-    AUTO_FREE char *nearness =
-        text_format("%u", orders->step >= STEP_INTERACTIVE ? 1 : orders->step + 2);
+    bool watches = orders->policy.hang_seconds;
+    /* With no agent to ask, it only lets the watchdog in. */
+    if (agent->listener < 0 && !(watches && !facts->may_change && yama_restricts_ptrace()))
+        return;
     extend(plan, "LD_PRELOAD", PROBE_DIRECTORY "/$PLATFORM/" PROBE_NAME, true);
-    set(plan, orders->socket, nearness);
-    set(plan, BINDS_VARIABLE, has_new_hostid ? PROBE_DIRECTORY ",/etc/hostid" : PROBE_DIRECTORY);
     /* The probe says this too, but a program's own defaults would override that. */
     extend(plan, "ASAN_OPTIONS", "verify_asan_link_order=0", false);
-    if (orders->policy.hang_seconds)
+    set(plan, BINDS_VARIABLE, facts->new_hostid ? PROBE_DIRECTORY ",/etc/hostid" : PROBE_DIRECTORY);
+    if (watches)
         set(plan, PTRACE_VARIABLE, "1");
+    AUTO_FREE char *nearness =
+        text_format("%u", orders->step >= STEP_INTERACTIVE ? 1 : orders->step + 2);
+    if (agent->listener >= 0)
+        set(plan, orders->socket, nearness);
 }

@@ -8,4 +8,4 @@
 
 /* Opens the agent's socket. False if the step gets no probe. */
 bool probe_listen(struct agent *agent, const struct step_facts *facts, const struct strings *argv);
-void probe_preload(const struct agent *agent, struct plan *plan, bool has_new_hostid);
+void probe_preload(const struct agent *agent, struct plan *plan, const struct step_facts *facts);

@@ -97,11 +97,11 @@ struct launch task_launch_decide(struct agent *agent, const struct question *que
     launch.facts.has_probe = probe_listen(agent, &launch.facts, &argv);
     launch.timed_out = !timed_inspection(&launch.found, &launch.plan, &launch.facts,
                                          &(struct subject){.argv = &argv});
+    launch.facts.has_probe &= !launch.found.ignores_preloads;
     if (!agent->has_launched && add_roots_part(&launch, orders, &question->header))
         launch.facts.new_hostid = orders->hostid;
     launch_decide(agent, &launch);
-    if (launch.facts.has_probe)
-        probe_preload(agent, &launch.plan, launch.facts.new_hostid);
+    probe_preload(agent, &launch.plan, &launch.facts);
     settings_write(launch.decision, &launch.plan, &(struct changes){0});
 
     agent->has_launched = true;

@@ -95,6 +95,7 @@ int command_inspect(char **argv)
         argv, (struct command_syntax){
                   "PROGRAM [ARGUMENT...]",
                   "Says which MPI a program uses and how to launch it, without running it.\n"
+                  "For Python, it runs only the interpreter, to find mpi4py.\n"
                   "Exits with 1 if it could not start, and with 2 if there is no such program.",
                   1, -1, options, EXIT_USAGE});
     AUTO_STRINGS struct strings words = {0};

@@ -36,7 +36,7 @@ static void examine_task_prolog(struct examination *here)
                       "the TaskProlog %s sets LD_PRELOAD anew, which takes the probe out "
                       "of every step, so no program is checked",
                       *path),
-                "Have it add to the list: export LD_PRELOAD=LIBRARY:$LD_PRELOAD");
+                "Have it add to the list: echo export LD_PRELOAD=LIBRARY:$LD_PRELOAD");
     }
 }
 
@@ -71,11 +71,11 @@ static void examine_other_plugins(struct examination *here)
 
 void examine_visibility(struct examination *here)
 {
-    if (access(PROBE_DIRECTORY "/" PROBE_NAME, R_OK) < 0)
+    if (access(PROBE_FILE, R_OK) < 0)
         finding_remedy(hides(here, SEVERITY_WARNING,
                              "%s cannot be read, so programs behind scripts, Python and mpirun are "
                              "not checked",
-                             PROBE_DIRECTORY "/" PROBE_NAME),
+                             PROBE_FILE),
                        "Install the plugin's package again. The probe is for x86-64 only");
     else if (here->config.everyone && !here->config.probe)
         finding_remedy(

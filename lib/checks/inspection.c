@@ -21,7 +21,7 @@ DEFINE_MESSAGE(inspection, "inspection", MEMBER_OF(inspection, findings, FINDING
                MEMBER_OF(inspection, hfi_use, HFI_USE_TYPE), MEMBER(inspection, assignments),
                MEMBER(inspection, name), MEMBER(inspection, real_path),
                MEMBER(inspection, sees_mpi), MEMBER(inspection, is_launcher),
-               MEMBER(inspection, needs_rank_keys));
+               MEMBER(inspection, ignores_preloads), MEMBER(inspection, needs_rank_keys));
 
 /* The fixes for a hidden program must be safe for any. */
 static bool applies(const struct check *check, const struct situation *here, enum check_scope scope)
@@ -40,8 +40,11 @@ struct inspection inspection_run(struct plan *plan, const struct step_facts *fac
                                                  ? realpath(program->line.path, NULL)
                                                  : NULL,
                                 .sees_mpi = program->mpi != NULL,
-                                .is_launcher = program->is_launcher};
-    struct situation here = {.facts = facts,
+                                .is_launcher = program->is_launcher,
+                                .ignores_preloads = program->ignores_preloads};
+    struct step_facts own_facts = *facts;
+    own_facts.has_probe &= !program->ignores_preloads;
+    struct situation here = {.facts = &own_facts,
                              .program = program,
                              .mpi = program->mpi,
                              .environment = &plan->environment,
@@ -51,7 +54,7 @@ struct inspection inspection_run(struct plan *plan, const struct step_facts *fac
     if (program->unseen && !facts->is_batch && !here.without_files)
         finding_add(&plan->findings, ID_NOT_INSPECTED, SEVERITY_INFO,
                     "%s was not inspected%s, as %s", program->line.name,
-                    facts->has_probe && !facts->rank.is_known ? " before its start" : "",
+                    own_facts.has_probe && !facts->rank.is_known ? " before its start" : "",
                     program->unseen);
     result.hfi_use = here.hfi_use = hfi_use_of(&here);
     for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++) {

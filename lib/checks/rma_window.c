@@ -84,7 +84,15 @@ static bool is_at_fault(const struct situation *here, const struct mpi *mpi)
            component_for(here, mpi);
 }
 
-/* An interpreter's module imports every call, and any program may load more code later. */
+/* The precaution that a hidden program was given must not be taken away for good. */
+static bool may_load_more_code(const struct situation *here)
+{
+    const struct rank_facts *rank = &here->facts->rank;
+    return rank->is_known &&
+           (!rank->is_direct || here->program->linkage.items[here->mpi->place].opened);
+}
+
+/* An interpreter's module imports every call. */
 static bool is_seen_to_make_windows(const struct situation *here)
 {
     return here->mpi && makes_windows(here->program) &&
@@ -99,7 +107,7 @@ void check_rma_window(struct situation *here)
         return;
     const struct mpi *mpi = program_open_mpi(here->program, here->environment);
     bool is_needed = is_seen_to_make_windows(here);
-    if (!is_at_fault(here, mpi) || (here->mpi && !is_needed && !here->facts->rank.is_known))
+    if (!is_at_fault(here, mpi) || (here->mpi && !is_needed && !may_load_more_code(here)))
         return;
     AUTO_MCA struct mca_setting osc =
         mca_lookup(mpi->parameter_directory, here->environment, "osc");

@@ -5,7 +5,8 @@
 
 #include <sys/socket.h>
 
-/* A name that nobody can guess. It is also that of the variable which leads ranks there. */
+/* Random, so that nobody can take it first. It is also that of the variable which leads ranks
+ * there. */
 char *agent_socket_new_name(void);
 /* -1 on failure. */
 int agent_socket_listen(const char *name);

@@ -10,7 +10,8 @@ static const struct type SETTINGS_TYPE =
     RECORD(launch_settings, MEMBER(launch_settings, words), MEMBER(launch_settings, memory_kinds),
            MEMBER(launch_settings, report_file), MEMBER(launch_settings, may_change),
            MEMBER(launch_settings, port), MEMBER(launch_settings, secret),
-           MEMBER(launch_settings, from_outside), MEMBER(launch_settings, chose_mpi));
+           MEMBER(launch_settings, from_outside), MEMBER(launch_settings, hears_ranks),
+           MEMBER(launch_settings, chose_mpi));
 
 char *launch_settings_write(const struct launch_settings *settings)
 {
@@ -48,5 +49,6 @@ char *launch_policy(const struct launch_settings *settings, const struct config 
     policy->off |= problem || (!settings->words && !config->everyone);
     policy->always_hostid |= config->always_hostid;
     policy->no_probe |= (!settings->words || policy->check_only) && !config->probe;
+    policy->no_probe |= settings->port && !settings->hears_ranks;
     return problem;
 }

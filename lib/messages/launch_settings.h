@@ -21,6 +21,7 @@ struct launch_settings {
     int port;         /* srun's, for reports; 0 where there is no srun to tell */
     char *secret;
     bool from_outside; /* srun runs in no step, as under salloc on a login host */
+    bool hears_ranks;  /* srun takes reports from MPI_Init, which that of version 0.1 drops */
     bool chose_mpi;    /* --mpi is the user's, and not the site's default */
 };
 

@@ -3,6 +3,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define OPEN_MPI_LIBRARY "libmpi.so.40"
 
@@ -10,8 +11,12 @@ static char *link_program(struct program *program, const struct text_map *enviro
 {
     const char *problem = NULL;
     struct elf_file *file = elf_file_open(program->line.path, &problem);
+    struct stat status = {0};
+    stat(program->line.path, &status);
     /* A library has no loader of its own either. */
-    if (file && (file->foreign || (!file->interpreter && !file->needed.count)))
+    bool is_static = file && !file->interpreter && !file->needed.count;
+    program->ignores_preloads = is_static || (status.st_mode & (S_ISUID | S_ISGID));
+    if (is_static || (file && file->foreign))
         problem = file->foreign ? "built for another processor" : "statically linked";
     if (problem) {
         elf_file_close(file);

@@ -9,6 +9,7 @@ struct program {
     struct command_line line;
     char *unseen;           /* why it was not inspected, or NULL */
     bool is_launcher;       /* it starts the ranks, as mpirun does */
+    bool ignores_preloads;  /* it is static, or setuid */
     struct linkage linkage; /* empty where it was not inspected */
     struct mpis mpis;
     const struct mpi *mpi; /* the one that its calls reach; NULL if none can be seen */

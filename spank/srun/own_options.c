@@ -40,12 +40,6 @@ char *srun_option_changing_program(void)
 
 /* srun sets the variable itself later, so it is looked for in the environment that srun was given.
  */
-bool srun_was_told_mpi(void)
-{
-    AUTO_FREE char *variable = process_variable(getpid(), "SLURM_MPI_TYPE");
-    return variable || srun_was_given("--mpi", "--mpi");
-}
-
 bool srun_is_detached(void)
 {
     return SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0) &&

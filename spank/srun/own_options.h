@@ -8,8 +8,6 @@
 bool srun_was_given(const char *option, const char *shortest);
 /* The option or variable that can alter the program on the node, or NULL. */
 char *srun_option_changing_program(void);
-/* Whether the type of MPI is the user's choice, and not the site's default. */
-bool srun_was_told_mpi(void);
 /* Whether srun returns at once and leaves the launch to Slurm, so that no node can report to it. */
 bool srun_is_detached(void);
 /* Has srun end its step, as it would for the user. */

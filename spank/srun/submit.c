@@ -126,7 +126,9 @@ void submit_step(const char *config_path)
     CLEANUP(config_clear) struct config config = settle_policy(config_path);
     if (!policy.off && !collector) {
         settings.may_change = srun_option_changing_program();
-        settings.chose_mpi = srun_was_told_mpi();
+        /* SLURM_MPI_TYPE does not count, as a module or an outer step may have set it. */
+        settings.chose_mpi = srun_was_given("--mpi", "--mpi");
+        settings.hears_ranks = true;
         settings.from_outside = !getenv("SLURMD_NODENAME");
         running_step_init(&step, &policy, config.slurm_bin);
         collector = collector_listen(&settings, &step);

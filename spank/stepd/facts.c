@@ -56,13 +56,13 @@ static bool asks_for_container(const struct step *step, spank_t spank)
     return option && (strcasestr(option, "container") || text_equal(option, "--uenv"));
 }
 
-static struct step_facts step_facts_of(const struct step *step, spank_t spank)
+static struct step_facts step_facts_of(const struct step *step, spank_t spank,
+                                       struct other_plugins others)
 {
     uint16_t cpus = 0;
     spank_get_item(spank, S_JOB_NCPUS, &cpus);
     bool is_batch = step->orders.step == STEP_BATCH || step->orders.step == STEP_INTERACTIVE;
     const char *mpi_type = is_batch ? NULL : variable(spank, "SLURM_MPI_TYPE");
-    struct other_plugins others = other_plugins_find();
     struct step_facts facts = {
         .is_batch = is_batch,
         .nodes = item_number(spank, S_JOB_NNODES),
@@ -71,7 +71,7 @@ static struct step_facts step_facts_of(const struct step *step, spank_t spank)
         .local_cpus = cpus,
         .mpi_type = text_copy(mpi_type ? mpi_type : "none"),
         .asks_for_one_world = step->settings.chose_mpi && mpi_type && !text_equal(mpi_type, "none"),
-        .in_container = others.may_wrap || asks_for_container(step, spank),
+        .in_container = asks_for_container(step, spank),
         .may_change = step->settings.may_change,
         .may_set_variables = others.may_set_variables,
         .sysfs = step->config.sysfs};
@@ -94,8 +94,10 @@ void facts_read(struct step *step, spank_t spank)
     step->began = time(NULL);
     orders->node = node_own_name();
     orders->owner = getpid();
-    orders->socket = orders->policy.no_probe ? NULL : agent_socket_new_name();
-    orders->facts = step_facts_of(step, spank);
+    struct other_plugins others = other_plugins_find();
+    /* What a plugin wraps the task in may not have the probe's file. */
+    orders->socket = orders->policy.no_probe || others.may_wrap ? NULL : agent_socket_new_name();
+    orders->facts = step_facts_of(step, spank, others);
     orders->ranks_per_context = step->config.ranks_per_context;
     orders->slurm_bin = step->config.slurm_bin;
     orders->slurm_conf = text_copy(getenv("SLURM_CONF"));

@@ -49,10 +49,10 @@ stall_files() {
 }
 
 @test "an agent stays only while it has work, and is no child of a task" {
-    start 2 srun --mpi-diag -w n1 -n2 sh -c 'echo rank 0 ready; exec sleep 60'
+    start 2 srun --mpi-diag=no-probe -w n1 -n2 sh -c 'echo rank 0 ready; exec sleep 60'
     eventually none_runs agent
     finish
-    start 2 srun --mpi-diag=hang=60 -w n1 -n2 sh -c 'echo rank 0 ready; exec sleep 60'
+    start 2 srun --mpi-diag -w n1 -n2 sh -c 'echo rank 0 ready; exec sleep 60'
     run -0 ps -o user= -C agent
     [[ $output == alice ]]
     run -1 pgrep --parent "$(pgrep -d, -u alice -x sleep)"

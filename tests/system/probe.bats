@@ -140,6 +140,12 @@ is_caught() {
     run -78 user srun --mpi-diag=no-probe --mpi=pmix "${TWO_NODES[@]}" hello.mpich
 }
 
+@test "so is a setuid program, into which nothing can be preloaded" {
+    install -o bob -m 4755 "$PROGRAMS/hello.mpich" "$WORK/app"
+    run -78 user "${DIAGNOSED[@]}" "$WORK/app"
+    has "[pmi-mismatch]"
+}
+
 @test "the probe is for those who ask, unless the site says otherwise" {
     configure "[launch]" "everyone = yes"
     run -0 user srun printenv
