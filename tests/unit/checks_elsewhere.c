@@ -29,8 +29,7 @@ LAUNCH_CHECK_TEST(ID_CPU_BIND_CONFLICT, an_inherited_mask_must_lie_within_the_jo
         {"mask_cpu:", "n1", 0x3, NULL},
         {NULL, NULL, 0x3, NULL},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_FINDINGS struct findings findings = {0};
         set_variable("SLURM_CPU_BIND", row->binding);
         set_variable("SLURMD_NODENAME", row->node);
@@ -64,8 +63,7 @@ LAUNCH_CHECK_TEST(ID_DUPLICATE_HOSTID, nodes_must_differ_in_ids_and_addresses_an
         {{BUILD("b", "m"), BUILD("a", "m"), "'traits':{}"}, "binary-differs n2;"},
         {{BUILD("a", "m"), BUILD("a", "m"), BUILD("a", "m")}, NULL},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         CLEANUP(traits_clear) struct node_traits traits = {0};
         AUTO_FINDINGS struct findings findings = {0};
         for (size_t i = 0; i < COUNT_OF(row->reports); i++) {
@@ -103,8 +101,7 @@ LAUNCH_CHECK_TEST(ID_LINK_DOWN, a_step_is_warned_of_a_dead_link_and_only_told_of
     };
     CLEANUP(config_clear) struct config config;
     config_defaults(&config);
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_JSON json_object *history = history_new();
         AUTO_JSON json_object *sample = json_of("{%s}", row->ports);
         AUTO_FINDINGS struct findings findings = {0};

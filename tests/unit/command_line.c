@@ -20,10 +20,9 @@ TEST(wrappers_are_looked_through_only_where_their_options_are_known)
     };
     static const char *const files[] = {"app",          "opt/env",         "usr/bin/env",
                                         "usr/bin/nice", "usr/bin/numactl", "usr/bin/taskset"};
-    EACH_CASE(file, files)
-    scratch_file(*file, "");
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (file, files)
+        scratch_file(*file, "");
+    EACH_CASE (row, cases) {
         AUTO_STRINGS struct strings argv = strings_split((*row)[0], " ");
         AUTO_TEXT_MAP struct text_map environment = {0};
         text_map_set(&environment, "PATH", scratch_folder());

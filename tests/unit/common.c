@@ -12,8 +12,7 @@ TEST(node_lists_fold_and_expand)
                                            {"r[1-2]n[1-2]", "r1n[1-2],r2n[1-2]"},
                                            {"n,n1", "n,n1"},
                                            {"", ""}};
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_STRINGS struct strings names = {0};
         assert_true(nodes_expand(&names, (*row)[0]));
         assert_text(nodes_fold(&names), (*row)[1]);
@@ -23,8 +22,7 @@ TEST(node_lists_fold_and_expand)
 TEST(malformed_or_endless_node_lists_are_refused)
 {
     static const char *const cases[] = {"n[", "n]1[", "n[]", "n[3-1]", "n[a]", "n[1-999999999]"};
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_STRINGS struct strings names = {0};
         assert_false(nodes_expand(&names, *row));
     }
@@ -36,8 +34,7 @@ TEST(ranges_merge_in_any_order)
                                            {"0-9,4-5", "0-9"},
                                            {"7-9,0-2,3-6", "0-9"},
                                            {"4294967295,0", "0,4294967295"}};
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_RANGES struct ranges set = {0};
         assert_true(ranges_parse(&set, (*row)[0]));
         assert_text(ranges_format(&set), (*row)[1]);

@@ -34,8 +34,7 @@ TEST(psm2_is_predicted_on_a_unit_of_36_contexts)
         {CAP "abc", 4, 1, true, 4, 1},
         {CAP "6", 10, 1, true, 6, 2},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_TEXT_MAP struct text_map environment = settings_of(row->settings);
         struct psm2_settings settings = psm2_settings_read(&environment);
         struct psm2_outcome outcome =
@@ -69,8 +68,7 @@ TEST(a_step_gets_the_settings_that_make_it_fit)
         {CAP "3 HFI_UNIT=1", 2, 8, 8, 8, false, 2, "3", ""},
         {"PSM2_MULTIRAIL=1 HFI_UNIT=1", 2, 8, 2, 8, false, 3, "2", "fixed hfi-contexts-exhausted"},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         struct hfi_units units = {0};
         for (int unit = 0; unit < row->units; unit++)
             units.unit[unit] = (struct hfi_unit){row->total, row->free, true};
@@ -93,8 +91,7 @@ TEST(steps_through_libfabric_get_uuids_of_their_own)
     static const char *const steps[] = {"SLURM_JOB_ID=1 SLURM_STEP_ID=0",
                                         "SLURM_JOB_ID=1 SLURM_STEP_ID=1",
                                         "SLURM_JOB_ID=2 SLURM_STEP_ID=0"};
-    EACH_CASE(step, steps)
-    {
+    EACH_CASE (step, steps) {
         AUTO_PLAN struct plan plan = plan_create(&(struct policy){0}, settings_of(*step));
         struct hfi_demand demand =
             hfi_demand_of(&plan, &(struct step_facts){.local_tasks = 8},
@@ -121,8 +118,7 @@ TEST(ranks_that_cannot_be_counted_get_no_fixed_cap)
         {"", 1, 0, 0, "4", "warning hfi-contexts-exhausted"},
         {GROUP "2", 8, 16, 6, "2", ""},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         struct hfi_units units = {.unit[0] = {16, row->free, true}};
         struct step_facts facts = {
             .is_batch = true, .job_nodes = 2, .local_tasks = 1, .local_cpus = row->cpus};

@@ -27,8 +27,7 @@ TEST(the_first_cause_is_named_and_never_a_consequence)
         {SIGNAL(9) ",'memory':{'kills_all':true}", SIGNAL(15),
          "a process was killed for lack of memory"},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         CLEANUP(deaths_clear) struct deaths deaths = {0};
         AUTO_FINDINGS struct findings findings = {0};
         for (int node = 0; node < 2; node++) {

@@ -21,8 +21,7 @@ TEST(only_ranks_that_all_wait_inside_mpi_are_hung)
         {"'frames':[]", "'call':'MPI_Init'", NULL, "warning pmix-fence-timeout"},
         {"'exited':true", "'call':'MPI_Init'", NULL, "error pmix-fence-timeout"},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_GROUPS struct stack_groups groups = {0};
         AUTO_FINDINGS struct findings findings = {0};
         AUTO_JSON json_object *snapshot =
@@ -46,8 +45,8 @@ TEST(names_are_given_as_people_wrote_them)
     assert_text(name_for_people("solve_.constprop.0", "a.c"), "solve_");
     static const char *const calls[] = {"PMPI_Recv", "mpi_recv_", "pmpi_recv__", "mpi_recv_f08ts_",
                                         "ompi_recv_f"};
-    EACH_CASE(name, calls)
-    assert_text(name_of_mpi_call(*name), "MPI_Recv");
+    EACH_CASE (name, calls)
+        assert_text(name_of_mpi_call(*name), "MPI_Recv");
     assert_text(name_of_mpi_call("MPIR_Wait"), NULL);
 }
 
@@ -62,8 +61,7 @@ TEST(ranks_that_no_node_has_are_gone_under_srun_and_unknown_under_mpirun)
 {
     static const char *const cases[][3] = {{"0", "error hang", "1,4-5"},
                                            {"mpirun", "warning possible-hang", "1,4-5"}};
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         CLEANUP(snapshots_clear) struct snapshots snapshots = {0};
         AUTO_JSON json_object *json =
             json_of("{'node':'n1','sizes':[{'world':'%s','ranks':6}],'groups':[{'ranks':'0,2-3',"

@@ -37,8 +37,7 @@ TEST(ports_are_judged_against_what_they_were)
         {ERRORS("5000"), ERRORS("65535"), ""},
         {ERRORS("5000"), ERRORS("N/A (no PMA)"), ""},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_JSON json_object *history = history_new();
         AUTO_FINDINGS struct findings findings = {0};
         judge(history, 1000, (*row)[0], &findings);

@@ -28,6 +28,6 @@ TEST(a_hook_must_be_reached_and_must_not_hide_a_failure)
         {";\n", CALL_NONE},
         {NULL, CALL_NONE},
     };
-    EACH_CASE(row, cases)
-    assert_int_equal(hook_call_in(row->script, "prolog"), row->expected);
+    EACH_CASE (row, cases)
+        assert_int_equal(hook_call_in(row->script, "prolog"), row->expected);
 }

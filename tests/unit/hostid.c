@@ -15,8 +15,7 @@ TEST(only_an_unsound_host_id_is_replaced)
                  {"", 0x04030201, 4, false},      {"", 0x127f3456, 4, false},
                  {"hostid", 0x04030201, 4, true}, {"hostid", 0x4d0a0100, -1, false},
                  {"check", 0, 4, false}};
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         CLEANUP(policy_clear) struct policy policy = {0};
         assert_null(policy_parse(&policy, row->words));
         AUTO_PLAN struct plan plan = plan_create(&policy, settings_of(""));

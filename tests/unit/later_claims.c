@@ -25,8 +25,7 @@ TEST(a_later_claim_is_not_added_and_the_step_keeps_the_larger_or_firmer_grant)
         {FIRM(16, 16), FIRM(0, 0), 1, 1, CLAIM_FIRM},
     };
     const struct hfi_units units = {{{16, 16, true}}};
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         CLEANUP(ledger_clear)
         struct ledger ledger = {.node_cpus = 16, .node_cores = 16, .ranks_per_context = 4};
         struct ledger_job *job = ledger_open_job(&ledger, 1, 1000);

@@ -59,9 +59,9 @@ static void put_node(const struct launch_case *row, const char *root)
 {
     put_program(row, root);
     const struct made_elf libraries[] = {row->mpi, row->libraries[0], row->libraries[1]};
-    EACH_CASE(library, libraries)
-    if (library->name)
-        made_elf_write(library, put_file(root, "lib/", library->name, ""));
+    EACH_CASE (library, libraries)
+        if (library->name)
+            made_elf_write(library, put_file(root, "lib/", library->name, ""));
     AUTO_STRINGS struct strings components = strings_split(row->components, " ");
     EACH_STRING (component, &components) {
         AUTO_FREE char *name = text_format("mca_%s.so", *component);
@@ -227,8 +227,8 @@ void assert_launch_cases(const char *id, const struct launch_case *cases, size_t
     for (const struct launch_case *row = cases; row < cases + count; row++) {
         AUTO_FREE char *root = text_format("%s/case-%td", scratch_folder(), row - cases + 1);
         put_node(row, root);
-        EACH_CASE(words, all_words)
-        failures += !case_holds(id, row, root, *words);
+        EACH_CASE (words, all_words)
+            failures += !case_holds(id, row, root, *words);
         quiet_cases += !row->finds && !row->changes && !row->tells;
     }
     assert_int_equal(failures, 0);

@@ -132,8 +132,7 @@ TEST(a_share_follows_the_cpus_and_leaves_room_for_others)
     static const struct {
         int total, free, cpus, share;
     } cases[] = {{36, 36, 16, 36}, {36, 36, 4, 9}, {8, 8, 6, 5}, {8, 3, 16, 3}, {8, 8, 1, 1}};
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         CLEANUP(ledger_clear) struct ledger ledger = {.node_cpus = 16, .ranks_per_context = 4};
         struct ledger_job *job = ledger_open_job(&ledger, 1, 1000);
         job->cpus = row->cpus;
@@ -158,8 +157,7 @@ TEST(a_ledger_of_format_1_opens_whole_and_a_damaged_one_not_at_all)
     static const char *const damaged[] = {
         "{'format':2,'jobs':[]}", "{'format':1}",
         "{'format':1,'jobs':[{'job':7,'uid':1,'held':true,'share':[-1]}]}"};
-    EACH_CASE(text, damaged)
-    {
+    EACH_CASE (text, damaged) {
         AUTO_JSON json_object *content = json_of("%s", *text);
         ledger_clear(&ledger);
         assert_false(ledger_from_json(&ledger, content));

@@ -22,8 +22,7 @@ TEST(a_configuration_reads_the_same_however_it_was_saved)
         "[health]\ndrain\u00a0=\u00a0yes\nports = mlx5_0:1,mlx5_1\u00a0\n",
         "[health]\ndrain = on\nports = mlx5_0:1\nports = mlx5_1\n",
     };
-    EACH_CASE(text, spellings)
-    {
+    EACH_CASE (text, spellings) {
         CLEANUP(config_clear) struct config config;
         assert_text(config_load(&config, scratch_file("c", *text)), NULL);
         assert_true(config.drain);
@@ -42,8 +41,7 @@ TEST(a_faulty_configuration_is_named_by_line_and_gives_the_defaults)
         {"[launch]\nremedies = hostid\n", "c:2: remedies: 'hostid' is no launch check"},
         {"\xff\xfe[", "UTF-16"},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         CLEANUP(config_clear) struct config config;
         AUTO_FREE char *problem = config_load(&config, scratch_file("c", (*row)[0]));
         assert_contains(problem, (*row)[1]);
@@ -72,8 +70,7 @@ TEST(words_decide_what_is_mended_and_what_refuses)
                  {"off", false, false, false},
                  {"strict,no-shm-full", false, false, false},
                  {"no-mixed-mpi", true, true, false}};
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         CLEANUP(policy_clear) struct policy policy = {0};
         AUTO_FINDINGS struct findings findings = {0};
         assert_null(policy_parse(&policy, row->words));
@@ -90,8 +87,7 @@ TEST(malformed_words_are_rejected)
 {
     static const char *const cases[] = {"strcit",  "hang", "hang=0",  "hang=5m",
                                         "hang=-1", "no-",  "no-hang", "kill-on-hang"};
-    EACH_CASE(words, cases)
-    {
+    EACH_CASE (words, cases) {
         CLEANUP(policy_clear) struct policy policy = {0};
         AUTO_FREE char *problem = policy_parse(&policy, *words);
         assert_non_null(problem);
@@ -103,8 +99,7 @@ TEST(memory_kinds_follow_the_standard)
     static const char *const wrong[] = {"",           "mpi,", "gpu", "cuda:shared", "mpi, system",
                                         "system:host"};
     assert_null(memory_kinds_problem("system,mpi:alloc_mem,cuda:host:device,level_zero:shared"));
-    EACH_CASE(list, wrong)
-    {
+    EACH_CASE (list, wrong) {
         AUTO_FREE char *problem = memory_kinds_problem(*list);
         assert_contains(problem, "Valid kinds");
     }

@@ -48,8 +48,7 @@ TEST(the_node_is_blamed_and_not_its_partners)
                  {64, 17, -1, "error fabric-unreachable", "n17"},
                  {63, -1, 40, "warning fabric-slow", "n40"},
                  {2, 0, -1, "error fabric-unreachable", "n[0-1]"}};
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         CLEANUP(survey_clear) struct survey survey = survey_of(row->nodes, row->cut, row->slow);
         AUTO_FINDINGS struct findings findings = {0};
         survey_blame(&survey, &findings);

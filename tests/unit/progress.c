@@ -40,13 +40,12 @@ TEST(a_step_is_hung_only_if_every_node_is_still_and_was_heard_lately)
         {"", {{N1, 0}, {N2_DONE, 59}}},
         {"", {{N1, 9}, {N1, 0}}},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         CLEANUP(progress_clear) struct step_progress progress = {0};
         AUTO_FINDINGS struct findings findings = {0};
-        EACH_CASE(report, row->reports)
-        if (report->fields)
-            note(&progress, report->fields, report->seconds_ago);
+        EACH_CASE (report, row->reports)
+            if (report->fields)
+                note(&progress, report->fields, report->seconds_ago);
         progress_judge(&progress, 2, HANG_SECONDS, NOW_MS, &findings);
         assert_findings(&findings, row->expected);
         /* What was found once is no news. */
@@ -97,11 +96,10 @@ TEST(the_programs_own_code_is_told_from_its_run_time_libraries)
         {{&poll}, NULL, false},
         {{NULL}, NULL, false},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         struct stack stack = {(const struct frame **)row->frames, 0};
-        EACH_CASE(frame, row->frames)
-        stack.count += *frame != NULL;
+        EACH_CASE (frame, row->frames)
+            stack.count += *frame != NULL;
         assert_text(text_copy(own_work_inside_mpi(&stack)), row->works_in);
         assert_int_equal(is_helper_thread(&stack), row->is_helper);
     }
@@ -136,8 +134,7 @@ TEST(two_snapshots_show_movement_or_leave_a_doubt)
         {"'helpers':100", "'helpers':100.6", false, "other threads"},
         {"'helpers':100", "'helpers':100.4", false, NULL},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         CLEANUP(snapshot_clear) struct snapshot before = snapshot_of(row->before);
         CLEANUP(snapshot_clear) struct snapshot after = snapshot_of(row->after);
         assert_int_equal(snapshot_has_moved(&before, &after), row->has_moved);

@@ -55,8 +55,7 @@ TEST(a_member_survives_copying_or_reads_as_zero_if_it_is_malformed)
         {"optional", "true", "null"},
         {"unknown", "1", "null"},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         struct whole original = {0};
         struct whole copy = {0};
         AUTO_JSON json_object *given = json_of("{'%s':%s}", row->key, row->given);
@@ -81,8 +80,7 @@ TEST(one_set_of_ranges_is_taken_from_another)
         {"", "0-9", ""},
         {"0-4294967295", "1-4294967295", "0"},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_RANGES struct ranges set = {0};
         AUTO_RANGES struct ranges other = {0};
         assert_true(ranges_parse(&set, (*row)[0]) && ranges_parse(&other, (*row)[1]));

@@ -94,8 +94,7 @@ TEST(prefixes_give_the_node_and_the_rank)
         {"[n01:1] half a line[n02:2] ", "n02", ""},
         {"solver.f90:12: ", "", ""},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_FREE char *log = text_format("%sToo many open files\n", (*row)[0]);
         AUTO_FINDINGS struct findings findings = explain(log);
         assert_findings(&findings, "error open-file-limit");
@@ -131,8 +130,7 @@ TEST(causes_are_weighed_against_each_other)
         {"RuntimeError: CUDA out of memory\n", "error out-of-memory"},
         {"rank 0 of 1\nresult 3\nrank 0 of 1\n", ""},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_FINDINGS struct findings findings = explain((*row)[0]);
         assert_findings(&findings, (*row)[1]);
     }
@@ -182,8 +180,7 @@ TEST(a_broken_rule_is_named_by_line_and_its_file_adds_nothing)
         {"[a]\nmatch = abc\nexmaple = abc\n", "r:3: unknown key 'exmaple'"},
         {"[a]\nmatch = a\n", "r:2: expected 3 to 200 characters"},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_RULES struct rules own = {0};
         AUTO_FREE char *problem = rules_load(&own, scratch_file("r", (*row)[0]));
         assert_contains(problem, (*row)[1]);

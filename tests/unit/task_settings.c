@@ -31,8 +31,7 @@ TEST(each_kind_of_change_becomes_the_settings_that_a_task_applies)
         {"", CHANGE_HOSTID, "hostid", "4d0a0100", NULL},
         {"", CHANGE_ATTRIBUTE, "key", "1", NULL},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_PLAN struct plan plan = plan_create(NULL, settings_of(row->environment));
         AUTO_FREE struct decision *decision = allocate(sizeof *decision);
         plan_record(&plan, "id", row->kind, row->name, row->value, plan_get(&plan, row->name));
