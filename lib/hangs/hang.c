@@ -3,14 +3,50 @@
 #include "lib/report/ids.h"
 #include "lib/stacks/table.h"
 
+#include <string.h>
+
 #define KEY_REMEDY                                                                                 \
     "For MPICH 4.2.0 and 4.2.1, run with --mpi-diag and leave PMIX_MCA_gds unset; or use MPICH "   \
     "4.2.3"
+
+/* A rank in any other call may be polling or working. */
+static const char *const WAITING_CALLS[] = {
+    "MPI_Send,MPI_Ssend,MPI_Rsend,MPI_Recv,MPI_Mrecv,MPI_Sendrecv,MPI_Sendrecv_replace",
+    "MPI_Wait,MPI_Waitall,MPI_Waitany,MPI_Waitsome,MPI_Probe,MPI_Mprobe,MPI_Buffer_detach",
+    "MPI_Barrier,MPI_Bcast,MPI_Gather,MPI_Gatherv,MPI_Scatter,MPI_Scatterv",
+    "MPI_Allgather,MPI_Allgatherv,MPI_Alltoall,MPI_Alltoallv,MPI_Alltoallw",
+    "MPI_Reduce,MPI_Allreduce,MPI_Reduce_scatter,MPI_Reduce_scatter_block,MPI_Scan,MPI_Exscan",
+    "MPI_Neighbor_allgather,MPI_Neighbor_allgatherv",
+    "MPI_Neighbor_alltoall,MPI_Neighbor_alltoallv,MPI_Neighbor_alltoallw",
+    "MPI_Comm_dup,MPI_Comm_dup_with_info,MPI_Comm_split,MPI_Comm_split_type",
+    "MPI_Comm_create,MPI_Comm_create_group,MPI_Comm_create_from_group",
+    "MPI_Comm_free,MPI_Comm_disconnect",
+    "MPI_Intercomm_create,MPI_Intercomm_create_from_groups,MPI_Intercomm_merge",
+    "MPI_Cart_create,MPI_Cart_sub,MPI_Graph_create",
+    "MPI_Dist_graph_create,MPI_Dist_graph_create_adjacent",
+    "MPI_Win_create,MPI_Win_create_dynamic,MPI_Win_allocate,MPI_Win_allocate_shared,MPI_Win_free",
+    "MPI_Win_fence,MPI_Win_start,MPI_Win_complete,MPI_Win_wait",
+    "MPI_Win_lock,MPI_Win_lock_all,MPI_Win_unlock,MPI_Win_unlock_all",
+    "MPI_Win_flush,MPI_Win_flush_all,MPI_Win_flush_local,MPI_Win_flush_local_all",
+    "MPI_Init,MPI_Init_thread,MPI_Finalize,MPI_Session_init,MPI_Session_finalize,MPI_Abort",
+    "PMIx_Get,PMIx_Fence",
+};
 
 struct census {
     uint64_t inside, starting, asking, polling, external, outside, unread, exited;
     const char *trouble;
 };
+
+static bool is_waiting_call(const char *call)
+{
+    /* The suffix marks a call's variant for large counts. */
+    AUTO_FREE char *plain =
+        text_format("%.*s", (int)strlen(call) - (text_ends(call, "_c") ? 2 : 0), call);
+    for (size_t i = 0; i < COUNT_OF(WAITING_CALLS); i++)
+        if (list_has(WAITING_CALLS[i], plain))
+            return true;
+    return text_equal(call, UNNAMED_MPI_CALL);
+}
 
 static bool waits_for_key(const struct stack_group *group)
 {
@@ -38,9 +74,8 @@ static struct census take_census(const struct stack_groups *groups)
         if (text_starts(call, "MPI_File_") || text_starts(call, "MPI_Comm_spawn") ||
             list_has("MPI_Comm_accept,MPI_Comm_connect,MPI_Comm_join,MPI_Lookup_name", call))
             census.external += size;
-        if (text_starts(call, "MPI_Test") || text_starts(call, "MPI_I") ||
-            list_has("MPI_Wtime,MPI_Pack,MPI_Unpack,MPI_Reduce_local,MPI_Put,MPI_Get", call))
-            census.polling += text_starts(call, "MPI_Init") ? 0 : size;
+        if (call && !is_waiting_call(call))
+            census.polling += size;
     }
     return census;
 }
@@ -81,7 +116,7 @@ static const char *doubt_in(struct census census)
     if (census.external)
         return "some ranks wait for a file system or for another program";
     if (census.polling)
-        return "some ranks are in calls that do not wait";
+        return "some ranks are in calls that are not known to wait";
     return census.inside + census.exited < 2 ? "a lone rank sends nothing that could be seen"
                                              : NULL;
 }

@@ -102,13 +102,19 @@ static void mark_awaited(struct stack_group *first, const struct stack_group *en
 {
     struct stack_group *suspect = first;
     int most = 0;
+    bool may_have_finished = false;
     for (struct stack_group *group = first; group < end && !group->place.thread; group++) {
         if (group->place.trouble)
             return;
         if (patience(&group->place) < patience(&suspect->place))
             suspect = group;
         most = larger(most, patience(&group->place));
+        may_have_finished |= text_equal(group->place.call, "MPI_Finalize") ||
+                             text_equal(group->place.call, UNNAMED_MPI_CALL);
     }
+    /* A rank that waits may be the victim of one that finished without sending. */
+    if (suspect->place.call && may_have_finished)
+        return;
     suspect->awaited = most > 1 && patience(&suspect->place) < most;
 }
 

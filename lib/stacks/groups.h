@@ -6,6 +6,7 @@
 #include "lib/util/record.h"
 
 #define WORLD_OF_MPIRUN "mpirun"
+#define UNNAMED_MPI_CALL "inside MPI"
 
 struct place_frame {
     char *function, *source;

@@ -39,6 +39,9 @@ char *name_of_mpi_call(const char *function)
     bool is_binding = text_starts(function, "ompi_") && text_ends(function, "_f");
     if (!function)
         return NULL;
+    /* Open MPI's MPI_Finalize jumps here, and so leaves no frame of its own. */
+    if (text_equal(function, "ompi_mpi_finalize"))
+        return text_copy("MPI_Finalize");
     const char *rest = function + (is_binding || tolower((unsigned char)*function) == 'p');
     if (strncasecmp(rest, "mpi_", 4) != 0 || !isalpha((unsigned char)rest[4]))
         return NULL;
@@ -84,7 +87,7 @@ static size_t find_call(struct place *place, const struct stack *stack)
         }
     }
     if (first_own && !place->call)
-        place->call = text_copy("inside MPI");
+        place->call = text_copy(UNNAMED_MPI_CALL);
     *(first_own ? &place->waits : &place->call) = text_copy(pmix_call);
     return first_own ? first_own : after_pmix;
 }

@@ -4,6 +4,20 @@
 #include "lib/stacks/snapshot.h"
 #include "tests/unit/unit.h"
 
+/* The places of rank 0, and of ranks 1-3. */
+static struct stack_groups groups_at(const char *first, const char *others)
+{
+    struct stack_groups groups = {0};
+    AUTO_JSON json_object *snapshot =
+        json_of("{'node':'n1','groups':[{'ranks':'0','place':{'world':'0',%s}},{'ranks':'1-3','"
+                "place':{'world':'0',%s}}]}",
+                first, others);
+    READ_MESSAGE(watch_report, report, snapshot);
+    groups_merge(&groups, &report.groups, report.node);
+    groups_finish(&groups);
+    return groups;
+}
+
 TEST(only_ranks_that_all_wait_inside_mpi_are_hung)
 {
     static const char *const cases[][4] = {
@@ -13,6 +27,15 @@ TEST(only_ranks_that_all_wait_inside_mpi_are_hung)
         {"'call':'MPI_Recv'", "'call':'MPI_Barrier'", "there is RDMA traffic",
          "warning possible-hang"},
         {"'call':'MPI_Test'", "'call':'MPI_Barrier'", NULL, "warning possible-hang"},
+        {"'call':'MPI_Request_get_status'", "'call':'MPI_Barrier'", NULL, "warning possible-hang"},
+        {"'call':'MPI_Win_test'", "'call':'MPI_Barrier'", NULL, "warning possible-hang"},
+        {"'call':'MPI_Type_commit'", "'call':'MPI_Barrier'", NULL, "warning possible-hang"},
+        {"'call':'MPI_Reduce_local'", "'call':'MPI_Barrier'", NULL, "warning possible-hang"},
+        {"'call':'MPI_Allreduce_c'", "'call':'MPI_Barrier'", NULL, "error hang"},
+        {"'call':'MPI_Intercomm_create'", "'call':'MPI_Barrier'", NULL, "error hang"},
+        {"'call':'MPI_Win_fence'", "'call':'MPI_Barrier'", NULL, "error hang"},
+        {"'call':'MPI_Finalize'", "'call':'MPI_Barrier'", NULL, "error hang"},
+        {"'call':'inside MPI'", "'call':'MPI_Barrier'", NULL, "error hang"},
         {"'call':'MPI_Comm_accept'", "'call':'MPI_Barrier'", NULL, "warning possible-hang"},
         {"'call':'MPI_File_read_all'", "'call':'MPI_Barrier'", NULL, "warning possible-hang"},
         {"'trouble':'denied'", "'call':'MPI_Barrier'", NULL, "warning possible-hang"},
@@ -22,17 +45,29 @@ TEST(only_ranks_that_all_wait_inside_mpi_are_hung)
         {"'exited':true", "'call':'MPI_Init'", NULL, "error pmix-fence-timeout"},
     };
     EACH_CASE (row, cases) {
-        AUTO_GROUPS struct stack_groups groups = {0};
+        AUTO_GROUPS struct stack_groups groups = groups_at((*row)[0], (*row)[1]);
         AUTO_FINDINGS struct findings findings = {0};
-        AUTO_JSON json_object *snapshot =
-            json_of("{'node':'n1','groups':[{'ranks':'0','place':{'world':'0',%s}},{'ranks':'1-3','"
-                    "place':{'world':'0',%s}}]}",
-                    (*row)[0], (*row)[1]);
-        READ_MESSAGE(watch_report, report, snapshot);
-        groups_merge(&groups, &report.groups, report.node);
-        groups_finish(&groups);
         hang_judge(&groups, 60, (*row)[2], &findings);
         assert_findings(&findings, (*row)[3]);
+    }
+}
+
+TEST(ranks_are_marked_as_awaited_only_if_the_others_cannot_be_the_cause)
+{
+    static const char *const cases[][3] = {
+        {"'call':'MPI_Recv'", "'call':'MPI_Barrier'", "0"},
+        {"'frames':[]", "'call':'MPI_Finalize'", "0"},
+        {"'exited':true", "'call':'inside MPI'", "0"},
+        {"'call':'MPI_Recv'", "'call':'MPI_Finalize'", ""},
+        {"'call':'MPI_Recv'", "'call':'inside MPI'", ""},
+    };
+    EACH_CASE (row, cases) {
+        AUTO_GROUPS struct stack_groups groups = groups_at((*row)[0], (*row)[1]);
+        AUTO_FREE char *awaited = text_copy("");
+        EACH_IN (group, &groups)
+            if (group->awaited)
+                text_replace(&awaited, ranges_format(&group->ranks));
+        assert_string_equal(awaited, (*row)[2]);
     }
 }
 
@@ -47,6 +82,7 @@ TEST(names_are_given_as_people_wrote_them)
                                         "ompi_recv_f"};
     EACH_CASE (name, calls)
         assert_text(name_of_mpi_call(*name), "MPI_Recv");
+    assert_text(name_of_mpi_call("ompi_mpi_finalize"), "MPI_Finalize");
     assert_text(name_of_mpi_call("MPIR_Wait"), NULL);
 }
 
