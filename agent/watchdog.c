@@ -85,7 +85,7 @@ static void look(struct watchdog *watchdog, int seconds)
         record_copy(&SNAPSHOT_TYPE, &watchdog->baseline, &snapshot);
         watchdog->still_since = now;
     } else if (snapshot.waiting && !watchdog->baseline.own_work) {
-        look_for_own_threads(&watchdog->baseline, &watchdog->ranks);
+        look_for_own_work(&watchdog->baseline, &watchdog->ranks);
     }
     watchdog->looked = now;
     snapshot_clear(&watchdog->latest);

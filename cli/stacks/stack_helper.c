@@ -28,7 +28,7 @@ int main(int argc, char **argv)
     if (text_equal(argv[TRAFFIC], "traffic") && snapshot.waiting) {
         CLEANUP(config_clear) struct config config;
         free(config_load(&config, NULL));
-        look_for_own_threads(&snapshot, &ranks);
+        look_for_own_work(&snapshot, &ranks);
         traffic_read(&snapshot, ranks.items, ranks.count, config.sysfs);
     }
     AUTO_JSON json_object *answer = record_write(&SNAPSHOT_TYPE, &snapshot);

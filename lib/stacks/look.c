@@ -12,6 +12,9 @@
 #include <zlib.h>
 
 enum { LEAST_BUDGET = 2 << 20 };
+/* A spinning rank also copies now and then, so the first count must be reached before the second.
+ */
+enum { SAMPLES_OF_COPYING = 8, SAMPLES_OF_OTHER_CODE = 2 };
 
 /* Some threads of some ranks, each with its stack. */
 struct look {
@@ -117,10 +120,43 @@ struct snapshot look_at_ranks(const struct ranks *ranks, enum threads which)
     return snapshot;
 }
 
-void look_for_own_threads(struct snapshot *snapshot, const struct ranks *ranks)
+static bool has_own_thread(const struct ranks *ranks)
 {
     CLEANUP(look_clear) struct look look = look_at(ranks, OTHER_THREADS);
     EACH_IN (stack, &look.stacks)
-        if (!is_helper_thread(stack) && !snapshot->own_work)
-            snapshot->own_work = text_copy("a rank has another thread, which may yet send");
+        if (!is_helper_thread(stack))
+            return true;
+    return false;
+}
+
+static bool keeps_copying(const struct ranks *ranks)
+{
+    AUTO_FREE struct rank *items = allocate(ranks->count * sizeof *items);
+    AUTO_FREE int *misses = allocate(ranks->count * sizeof *misses);
+    struct ranks suspects = {.items = items};
+    EACH_IN (rank, ranks)
+        items[suspects.count++] = *rank;
+    for (int samples = 1; suspects.count; samples++) {
+        CLEANUP(look_clear) struct look look = look_at(&suspects, MAIN_THREADS);
+        suspects.count = 0;
+        for (size_t i = 0; i < look.captures.count; i++) {
+            bool runs = look.captures.items[i].register_count;
+            misses[i] += !runs || !seems_to_copy(&look.stacks.items[i]);
+            if (samples - misses[i] == SAMPLES_OF_COPYING)
+                return true;
+            if (misses[i] < SAMPLES_OF_OTHER_CODE) {
+                misses[suspects.count] = misses[i];
+                items[suspects.count++] = items[i];
+            }
+        }
+    }
+    return false;
+}
+
+void look_for_own_work(struct snapshot *snapshot, const struct ranks *ranks)
+{
+    if (!snapshot->own_work && has_own_thread(ranks))
+        snapshot->own_work = text_copy("a rank has another thread, which may yet send");
+    if (!snapshot->own_work && keeps_copying(ranks))
+        snapshot->own_work = text_copy("a rank is copying data inside its MPI call");
 }

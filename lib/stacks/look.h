@@ -7,5 +7,5 @@
 enum threads { MAIN_THREADS, OTHER_THREADS, ALL_THREADS };
 
 struct snapshot look_at_ranks(const struct ranks *ranks, enum threads which);
-/* Sets `own_work` if a rank has a thread that is the program's own. */
-void look_for_own_threads(struct snapshot *snapshot, const struct ranks *ranks);
+/* Sets `own_work` if a rank has a thread that is the program's own, or keeps copying data. */
+void look_for_own_work(struct snapshot *snapshot, const struct ranks *ranks);

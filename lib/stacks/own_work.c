@@ -12,16 +12,18 @@ static const char *const SYSTEM[] = {"libc[.-]*",   "libpthread*", "librt[.-]*",
                                      "libatomic*",  "libstdc++*",  "lib[alt]san*", "libjemalloc*",
                                      "libtcmalloc*"};
 static const char *const RUN_TIMES[] = {
-    "mca_*",         "libmca_*",  "libopen-*",      "libopen_mpi*",      "libpmi*",    "libpals*",
-    "libevent*",     "libhwloc*", "libnuma*",       "libuc[cmpst][._]*", "libhcoll*",  "libfabric*",
-    "lib*-fi.so*",   "libpsm*",   "libinfinipath*", "libibverbs*",       "librdmacm*", "libmlx*",
-    "libefa*",       "libcxi*",   "libxpmem*",      "libgomp*",          "libomp*",    "libiomp*",
-    "lib*openblas*", "libcuda.*", "libhsa*"};
+    "mca_*",       "libmca_*",  "libopen-*",      "libopen_mpi*",      "libpmi*",    "libpals*",
+    "libevent*",   "libhwloc*", "libnuma*",       "libuc[cmpst][._]*", "libhcoll*",  "libfabric*",
+    "lib*-fi.so*", "libpsm*",   "libinfinipath*", "libibverbs*",       "librdmacm*", "libmlx*",
+    "libefa*",     "libcxi*",   "libxpmem*",      "lib*openblas*",     "libcuda.*",  "libhsa*"};
+static const char *const OPEN_MP[] = {"libgomp*", "libomp*", "libiomp*"};
+static const char *const COPYING_FUNCTIONS[] = {
+    "*memcpy*", "*memmove*", "*_pack", "*_unpack", "*_pack_*", "*_unpack_*", "*_copy_content*"};
 
-static bool matches_any(const char *module, const char *const *patterns, size_t count)
+static bool matches_any(const char *name, const char *const *patterns, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (fnmatch(patterns[i], module, 0) == 0)
+        if (fnmatch(patterns[i], name, 0) == 0)
             return true;
     return false;
 }
@@ -31,9 +33,15 @@ static bool is_system(const struct frame *frame)
     return matches_any(frame->module, SYSTEM, COUNT_OF(SYSTEM));
 }
 
+static bool is_open_mp(const struct frame *frame)
+{
+    return matches_any(frame->module, OPEN_MP, COUNT_OF(OPEN_MP));
+}
+
 static bool is_run_time(const struct frame *frame)
 {
-    return frame->in_mpi || matches_any(frame->module, RUN_TIMES, COUNT_OF(RUN_TIMES));
+    return frame->in_mpi || is_open_mp(frame) ||
+           matches_any(frame->module, RUN_TIMES, COUNT_OF(RUN_TIMES));
 }
 
 const char *own_work_inside_mpi(const struct stack *stack)
@@ -58,9 +66,23 @@ bool is_helper_thread(const struct stack *stack)
 {
     bool in_run_time = false;
     EACH_IN (frame, stack) {
+        /* It waits for its team, even if inside the program's parallel region. */
+        if (!in_run_time && is_open_mp(*frame))
+            return true;
         if (!is_system(*frame) && !is_run_time(*frame))
             return false;
         in_run_time |= is_run_time(*frame);
     }
     return in_run_time;
+}
+
+bool seems_to_copy(const struct stack *stack)
+{
+    if (stack->count < 2)
+        return false;
+    const struct frame *innermost = stack->items[0];
+    if (innermost->function)
+        return matches_any(innermost->function, COPYING_FUNCTIONS, COUNT_OF(COPYING_FUNCTIONS));
+    /* A stripped C library names its system calls, but not its memcpy for each processor. */
+    return text_starts(innermost->module, "libc.") && !is_system(stack->items[1]);
 }

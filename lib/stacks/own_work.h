@@ -7,3 +7,5 @@
 const char *own_work_inside_mpi(const struct stack *stack);
 /* Whether this thread is a library's helper or an idle worker, and so will send nothing itself. */
 bool is_helper_thread(const struct stack *stack);
+/* Whether a running thread is copying or packing data, at this one moment. */
+bool seems_to_copy(const struct stack *stack);

@@ -75,6 +75,14 @@ unharmed() {
     WARNS='\[possible-hang\].*inside its MPI call' unharmed srun --mpi=pmix -N1 -n2 slow_patterns.openmpi user-op
 }
 
+@test "healthy: a rank that polls with MPI_Request_get_status" {
+    WARNS='\[possible-hang\].*not known to wait' unharmed srun --mpi=pmix -N1 -n2 slow_patterns.openmpi get-status
+}
+
+@test "healthy: a rank that sends large messages to itself" {
+    WARNS='\[possible-hang\].*copying' unharmed srun --mpi=pmix -N1 -n2 slow_patterns.openmpi copies
+}
+
 @test "healthy: a rank whose main thread has ended" {
     WARNS='\[possible-hang\]' unharmed srun --mpi=pmix -N1 -n2 slow_patterns.openmpi main-exits
 }

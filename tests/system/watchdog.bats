@@ -146,6 +146,25 @@ END
     lacks "hang]"
 }
 
+@test "a deadlock is certain while OpenMP's other threads wait at a barrier" {
+    mpicc.openmpi -fopenmp -xc - -o "$WORK/hybrid" <<'END'
+#include <mpi.h>
+int main(void) {
+    int value;
+    MPI_Init_thread(0, 0, MPI_THREAD_FUNNELED, &value);
+#pragma omp parallel num_threads(2)
+    {
+#pragma omp master
+        MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+#pragma omp barrier
+        value = 1;
+    }
+}
+END
+    LIMIT=20 run ! user srun --mpi-diag=hang=2,kill-on-hang --mpi=pmix -w n1 -n2 "$WORK/hybrid"
+    has "error [hang]"
+}
+
 @test "each hung mpirun of a script is reported and ended" {
     run ! batch "mpirun.openmpi deadlock.openmpi; mpirun.openmpi deadlock.openmpi" \
         --mpi-diag=hang=2,kill-on-hang -w n1 -n2

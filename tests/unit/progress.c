@@ -92,6 +92,8 @@ TEST(the_programs_own_code_is_told_from_its_run_time_libraries)
         {{&poll, &own}, NULL, false},
         {{&own, &open_mp, &poll}, NULL, false},
         {{&poll, &open_mp, &poll}, NULL, true},
+        {{&poll, &open_mp, &own, &open_mp}, NULL, true},
+        {{&poll, &recv, &own, &open_mp}, NULL, false},
         {{&poll, &recv}, NULL, true},
         {{&poll}, NULL, false},
         {{NULL}, NULL, false},
@@ -103,6 +105,27 @@ TEST(the_programs_own_code_is_told_from_its_run_time_libraries)
         assert_text(text_copy(own_work_inside_mpi(&stack)), row->works_in);
         assert_int_equal(is_helper_thread(&stack), row->is_helper);
     }
+}
+
+TEST(copying_is_told_from_spinning_even_in_a_stripped_c_library)
+{
+    static const struct frame unnamed = {.module = "libc.so.6"};
+    static const struct frame move = {"libc.so.6", .function = "__memmove_avx_unaligned_erms"};
+    static const struct frame poll = {"libc.so.6", .function = "poll"};
+    static const struct frame pack = {"libopen-pal.so.40", .function = "opal_generic_simple_pack"};
+    static const struct frame packet = {"libpsm2.so.2", .function = "ips_process_packet"};
+    static const struct frame mpi = {"libmpi.so.40", .in_mpi = true};
+    static const struct {
+        const struct frame *frames[2];
+        bool copies;
+    } cases[] = {
+        {{&move, &mpi}, true},  {{&unnamed, &mpi}, true},   {{&pack, &mpi}, true},
+        {{&poll, &mpi}, false}, {{&unnamed, &poll}, false}, {{&packet, &mpi}, false},
+        {{&mpi, &mpi}, false},
+    };
+    EACH_CASE (row, cases)
+        assert_int_equal(seems_to_copy(&(struct stack){(const struct frame **)row->frames, 2}),
+                         row->copies);
 }
 
 static struct snapshot snapshot_of(const char *fields)
