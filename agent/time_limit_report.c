@@ -1,6 +1,5 @@
 #include "agent/time_limit_report.h"
 
-#include "lib/delivery/outlet.h"
 #include "lib/hangs/hang.h"
 #include "lib/report/ids.h"
 #include "lib/slurm/time_limit.h"
@@ -12,6 +11,7 @@
 enum { ASK_AGAIN_SECONDS = 600, RETRY_SECONDS = 60 };
 
 static const struct agent_orders *orders;
+static struct outlet *outlet;
 static uint32_t job;
 static time_t next_question;
 
@@ -27,12 +27,9 @@ static bool is_past_limit(void)
 
 static void deliver_if_due(void)
 {
-    CLEANUP(outlet_clear)
-    struct outlet outlet = {
-        .srun = orders->srun, .node = orders->node, .report.policy = &orders->policy};
     pthread_mutex_lock(&lock);
-    if (is_past_limit())
-        outlet_deliver(&outlet, &ready);
+    if (ready.count && is_past_limit())
+        outlet_deliver(outlet, &ready);
     pthread_mutex_unlock(&lock);
 }
 
@@ -43,11 +40,13 @@ static void *await_termination(void *signals)
     _exit(0);
 }
 
-void time_limit_report_start(const struct agent_orders *given, uint32_t watched_job)
+void time_limit_report_start(const struct agent_orders *given, struct outlet *agents_outlet,
+                             uint32_t watched_job)
 {
     static sigset_t terminate;
     pthread_t thread;
     orders = given;
+    outlet = agents_outlet;
     job = watched_job;
     sigemptyset(&terminate);
     sigaddset(&terminate, SIGTERM);

@@ -4,10 +4,13 @@
  */
 #pragma once
 
+#include "lib/delivery/outlet.h"
 #include "lib/messages/to_agent.h"
 #include "lib/stacks/groups.h"
 
-void time_limit_report_start(const struct agent_orders *orders, uint32_t job);
+/* The orders and the outlet must last as long as the process. */
+void time_limit_report_start(const struct agent_orders *orders, struct outlet *outlet,
+                             uint32_t job);
 /* After each look at this node's ranks. */
 void time_limit_report_prepare(const struct stack_groups *groups);
 /* For a step that ended without the agent being signalled. */

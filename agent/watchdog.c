@@ -44,7 +44,7 @@ void watchdog_start(struct watchdog *watchdog, struct agent *agent, const struct
     if (!for_mpirun && !launch->facts.heterogeneous)
         ranges_parse(&watchdog->expected, plan_get(&launch->plan, "SLURM_GTIDS"));
     if (for_mpirun)
-        time_limit_report_start(orders, job);
+        time_limit_report_start(orders, &agent->outlet, job);
     descriptors_allow_all();
 }
 

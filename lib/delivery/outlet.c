@@ -2,7 +2,12 @@
 
 #include "lib/delivery/report_file.h"
 
+#include <pthread.h>
+
 enum { LATER_WAIT_MS = 1000 };
+
+/* The agent delivers from two threads. */
+static pthread_mutex_t report_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void print(const struct outlet *outlet, const char *text)
 {
@@ -20,6 +25,7 @@ bool outlet_deliver(struct outlet *outlet, struct findings *findings)
         findings_clear(findings);
         return true;
     }
+    pthread_mutex_lock(&report_lock);
     findings_take(&outlet->report.unshown, findings);
     AUTO_FREE char *text = step_report_show(&outlet->report, outlet->width);
     print(outlet, text);
@@ -30,6 +36,7 @@ bool outlet_deliver(struct outlet *outlet, struct findings *findings)
                               object_pretty(content), outlet->report_file_ms);
         print(outlet, problem ? problem : "");
     }
+    pthread_mutex_unlock(&report_lock);
     return false;
 }
 
@@ -37,8 +44,10 @@ bool outlet_deliver_report(struct outlet *outlet, struct node_report *report)
 {
     if (srun_send(&outlet->srun, node_report_write(report), SRUN_WAIT_MS))
         return true;
+    pthread_mutex_lock(&report_lock);
     step_report_add(&outlet->report, report);
     step_report_compare(&outlet->report);
+    pthread_mutex_unlock(&report_lock);
     return outlet_deliver(outlet, &(struct findings){0});
 }
 

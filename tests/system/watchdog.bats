@@ -228,7 +228,7 @@ END
 # bats test_tags=slow
 @test "at its time limit, a batch script says where mpirun's ranks were" {
     local job
-    job=$(user sbatch --parsable -t 5 -o "$OUTPUT" --mpi-diag=hang=6 -w n1 -n2 \
+    job=$(user sbatch --parsable -t 5 -o "$OUTPUT" --mpi-diag=hang=6 --mpi-diag-report="$REPORT" -w n1 -n2 \
         --wrap "until [ -e $WORK/go ]; do sleep 0.1; done; mpirun.openmpi deadlock.openmpi straggler")
     eventually test -e "$OUTPUT"
     scontrol update job "$job" EndTime=now+8
@@ -238,6 +238,7 @@ END
     run cat "$OUTPUT"
     has_lines 1 'error \[time-limit\]'
     has_lines 1 'rank +0 .* not in MPI +compute'
+    holds '.step == "batch" and .nodes == "n1" and [.findings[].id] == ["time-limit"]' "$REPORT"
 }
 
 @test "the library that is preloaded for Yama lets a program with AddressSanitizer start" {
