@@ -9,21 +9,20 @@ explain() {
 
 # usage: check_report FILE CLASS
 check_report() {
-    local text status=0 expected=1
+    local text status=0 expected=1 first=none cause='(error|warning) \[([a-z0-9-]+)\]'
     [[ $2 != none ]] || expected=0
     text=$(mpi-diag explain "$LOGS/$1" 2>&1) || status=$?
     ((status == expected)) || { echo "$1 exits with $status" >&2 && return 1; }
     (($(fold -w 80 <<<"$text" | wc -l) <= 50)) || { echo "$1 fills more than a screen" >&2 && return 1; }
-    mpi-diag explain --json "$LOGS/$1" >"$WORK/$1" || (($? == expected))
+    [[ ! $text =~ $cause ]] || first=${BASH_REMATCH[2]}
+    [[ $first == "$2" ]] || { echo "$1 gives $first, not $2" >&2 && return 1; }
 }
 
 @test "each rebuilt public report gives its class first, in one screen" {
     awk '$3 == "no" { print $1, $2 }' "$LOGS/cases.tsv" | sort >"$WORK/expected"
     [[ -s $WORK/expected ]]
     export -f check_report
-    LOGS=$LOGS WORK=$WORK xargs -P "$(nproc)" -L 1 bash -c 'check_report "$@"' - <"$WORK/expected"
-    cd "$WORK"
-    jq -r "input_filename + \" \" + ($FIRST_CAUSE)" ./*.log | cut -c 3- | sort | diff expected -
+    LOGS=$LOGS xargs -P "$(nproc)" -L 1 bash -c 'check_report "$@"' - <"$WORK/expected"
 }
 
 @test "what follows a failure, and what is no MPI's, is not taken for the cause" {
