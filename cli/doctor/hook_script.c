@@ -119,6 +119,14 @@ static bool decides_status(const struct strings *words)
     return false;
 }
 
+static bool exits_on_failure(const struct strings *words)
+{
+    for (size_t i = 1; i < words->count; i++)
+        if (text_equal(words->items[i - 1], "||") && text_equal(words->items[i], "exit"))
+            return true;
+    return false;
+}
+
 /* The words are those of `set`, or of the script's first line. */
 static void note_options(struct shell *shell, const struct strings *words)
 {
@@ -139,7 +147,7 @@ static void note_command(struct shell *shell, const struct strings *words)
     if (!shell->in_function) {
         if (text_equal(words->items[0], "set"))
             note_options(shell, words);
-        shell->may_have_failed |= decides_status(words);
+        shell->may_have_failed |= decides_status(words) && !exits_on_failure(words);
         shell->has_left |= shell->depth <= 0 && leaves_script(words);
     }
     shell->depth += blocks_opened(words);

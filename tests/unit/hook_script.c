@@ -22,6 +22,7 @@ TEST(a_hook_must_be_reached_and_must_not_hide_a_failure)
         {"fail(){\necho no\nexit 1\n}\n" HOOK, CALL_GOOD},
         {"fail ()\n{\nif a; then b; fi\nexit 1\n}\n" HOOK, CALL_GOOD},
         {"check\nstatus=$?\n" HOOK "exit $status\n", CALL_GOOD},
+        {"wanted || exit 0\nexec " HOOK, CALL_GOOD},
         {"exec " HOOK, CALL_GOOD},
         {"if wanted; then " HOOK "fi\n", CALL_GOOD},
         {"echo 'a; exit 1' # b; exit 1\n" HOOK "check\n", CALL_GOOD},
