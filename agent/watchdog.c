@@ -44,7 +44,7 @@ void watchdog_start(struct watchdog *watchdog, struct agent *agent, const struct
     if (!for_mpirun && !launch->facts.heterogeneous)
         ranges_parse(&watchdog->expected, plan_get(&launch->plan, "SLURM_GTIDS"));
     if (for_mpirun)
-        time_limit_report_start(orders, job);
+        time_limit_report_start(orders, &agent->outlet, job);
     descriptors_allow_all();
 }
 
@@ -85,7 +85,7 @@ static void look(struct watchdog *watchdog, int seconds)
         record_copy(&SNAPSHOT_TYPE, &watchdog->baseline, &snapshot);
         watchdog->still_since = now;
     } else if (snapshot.waiting && !watchdog->baseline.own_work) {
-        look_for_own_threads(&watchdog->baseline, &watchdog->ranks);
+        look_for_own_work(&watchdog->baseline, &watchdog->ranks);
     }
     watchdog->looked = now;
     snapshot_clear(&watchdog->latest);

@@ -42,7 +42,9 @@ static bool was_shown(const struct step_report *report, const struct finding *fi
 void step_report_add_later(struct step_report *report, struct findings *findings)
 {
     EACH_FINDING (finding, findings) {
-        bool is_repeat = finding->severity != SEVERITY_ERROR && was_shown(report, finding);
+        /* A batch script goes on after an error, and may meet it again. */
+        bool may_recur = finding->severity == SEVERITY_ERROR && report->step >= STEP_INTERACTIVE;
+        bool is_repeat = !may_recur && was_shown(report, finding);
         struct findings *list = is_repeat ? &report->repeats : &report->unshown;
         *APPEND(list) = *finding;
     }

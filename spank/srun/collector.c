@@ -17,8 +17,9 @@ enum {
     /* How long after the latest report srun waits for the other nodes before it prints. */
     STRAGGLERS_MS = 2000,
     STRAGGLERS_AFTER_REFUSAL_MS = 500,
-    /* Not all nodes need start MPI, so this counts from the first such report. */
-    STRAGGLERS_AT_INIT_MS = 400,
+    /* Not all nodes need start MPI, so these count from the first such report. */
+    STRAGGLERS_AT_INIT_MS = 1500,
+    STRAGGLERS_UNDER_MPIRUN_MS = 400,
     OUTLIVED_MS = 10000,
     SECRET_BYTES = 16,
 };
@@ -60,14 +61,20 @@ static void on_outlived(evutil_socket_t unused, short what, void *step)
     running_step_outlived_death(step);
 }
 
+/* mpirun ends its srun without waiting for it. */
+static int patience_ms(const struct step_report *report)
+{
+    if (report->init_reporters.count)
+        return report->launches ? STRAGGLERS_UNDER_MPIRUN_MS : STRAGGLERS_AT_INIT_MS;
+    return report->refused ? STRAGGLERS_AFTER_REFUSAL_MS : STRAGGLERS_MS;
+}
+
 static void take_report(struct collector *collector, json_object *message)
 {
     READ_MESSAGE(node_report, report, message);
     bool is_complete = running_step_take_report(collector->step, &report);
     bool refused = collector->step->outlet.report.refused;
-    struct timeval wait = timeval_of(report.at_init ? STRAGGLERS_AT_INIT_MS
-                                     : refused      ? STRAGGLERS_AFTER_REFUSAL_MS
-                                                    : STRAGGLERS_MS);
+    struct timeval wait = timeval_of(patience_ms(&collector->step->outlet.report));
     if (is_complete && !refused)
         evtimer_del(collector->stragglers);
     else if (report.at_init ? !evtimer_pending(collector->stragglers, NULL)

@@ -231,6 +231,21 @@ release_holder() {
     run -0 batch true -w n1,n2 --mpi-diag
     lacks "mpi-diag:"
     echo 0 >"$NODES/n1/sys/class/infiniband/hfi1_0/nfreectxts"
-    run -0 batch true -w n1,n2 --mpi-diag
+    run -0 batch true -w n1,n2 --mpi-diag=no-probe
     has_lines 1 'warning \[hfi-contexts-exhausted\] n1: only 0 of .* 4 .*mpi-diag status'
+    run -0 batch true -w n1,n2 --mpi-diag
+    lacks "mpi-diag:"
+    run ! batch "PSM2_DEVICES=self,shm,hfi mpirun.openmpi -n 2 -x LD_PRELOAD=$PROGRAMS/hfi-sim.so:\$LD_PRELOAD hello.openmpi" \
+        -w n1 -n2 --mpi-diag
+    has_lines 1 '\[hfi-contexts-exhausted\] n1: .*only 0 of'
+}
+
+@test "contexts are counted for the ranks that mpirun really starts" {
+    needs_open_mpi_4 "its mpirun gives PSM2 no job key"
+    fake-hfi n1 4
+    export "${HFI_SETTINGS[@]}"
+    local mpirun="mpirun.openmpi --oversubscribe --bind-to none -x LD_PRELOAD=$PROGRAMS/hfi-sim.so:\$LD_PRELOAD -x PSM2_RCVTHREAD=0"
+    run -0 batch "$mpirun -n 7 hello.openmpi" -w n1 -n2 --mpi-diag
+    has_lines 7 '^rank . of 7'
+    has_lines 1 'fixed \[hfi-contexts-exhausted\] n1: 7 ranks'
 }

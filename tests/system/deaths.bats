@@ -159,13 +159,16 @@ has_zombies() {
     lacks "rank-killed"
 }
 
-# usage: aborts COUNT    Rank 3 is alone on its node, so nothing there shows that Slurm killed it.
+# usage: aborts COUNT LINES KEYWORD
+# Rank 3 is alone on its node, so nothing there shows that Slurm killed it.
 aborts() {
     local round
     for round in $(seq "$1"); do
-        run ! user srun --mpi-diag --mpi=pmix -N2 -n4 -m plane=3 deadlock.openmpi abort
+        run ! user srun --mpi-diag="$3" --mpi=pmix -N2 -n4 -m plane=3 deadlock.openmpi abort
         has "MPI_ABORT"
-        lacks "mpi-diag:" || { echo "in round $round" && false; }
+        echo "round $round"
+        has_lines "$2" 'mpi-diag: '
+        has_lines "$2" 'mpi-diag: .*rank 0 called MPI_Abort\(7\)'
     done
 }
 
@@ -174,12 +177,13 @@ aborts() {
     # shellcheck disable=SC2016
     run ! user srun --mpi-diag -w n1,n2 sh -c '[ $SLURM_PROCID = 0 ] || kill -9 $$; sleep 0.2; exit 7'
     lacks "mpi-diag:"
-    aborts 5
+    aborts 3 0 no-probe
+    aborts 2 1 on
 }
 
 # bats test_tags=release
 @test "nor in any of 200 runs" {
-    aborts 200
+    aborts 200 0 no-probe
 }
 
 @test "a program's own status 78 does not hide a later crash on its node" {

@@ -95,6 +95,7 @@ END
     unharmed srun --mpi=none sh -ec 'for i in $(seq 100); do hello.mpich; done'
 }
 
+# bats test_tags=slow
 @test "healthy: LAMMPS, under srun and under mpirun" {
     local run='lmp -log none -in $0 | grep -E "^ +(0|100) "'
     unharmed srun --mpi=pmix -N2 sh -c "$run; true" "$PROGRAMS/melt.lammps"
@@ -110,15 +111,15 @@ END
     printf '[ system ]\nwater\n[ molecules ]\nSOL %d\n' "$(grep -c OW water.gro)" >>water.top
     printf 'nsteps = 20\nrcoulomb = 0.8\nrvdw = 0.8\n' >water.mdp
     gmx_mpi -quiet grompp -f water.mdp -c water.gro -p water.top -o water.tpr -maxwarn 2 &>/dev/null
-    unharmed srun --mpi=pmix -N2 sh -c \
+    unharmed srun --mpi=pmix -N2 -D "$WORK" sh -c \
         'gmx_mpi mdrun -s water.tpr -ntomp 1 -pin off -deffnm $SLURM_JOB_ID 2>&1 | grep -E "MPI processes|^20 steps"; true'
     file_has_lines 2 'Using 2 MPI processes|^20 steps' "$WORK/on.out"
 }
 
 # bats test_tags=slow
 @test "healthy: NWChem" {
-    unharmed srun --mpi=pmix -N1 -n2 sh -c \
-        'mkdir -p $0/$SLURM_JOB_ID && cd $0/$SLURM_JOB_ID; nwchem.openmpi $1 | grep -o "Total SCF energy = *-76.01053"; true' \
-        "$WORK" "$PROGRAMS/water.nw"
+    grep -v _dir "$PROGRAMS/water.nw" >"$WORK/water.nw"
+    unharmed srun --mpi=pmix -N1 -n2 -D "$WORK" sh -c 'mkdir -p $SLURM_JOB_ID && cd $SLURM_JOB_ID &&
+        nwchem.openmpi ../water.nw | grep -o "Total SCF energy = *-76.01053"; true'
     file_has_lines 1 'Total SCF energy' "$WORK/on.out"
 }

@@ -146,6 +146,25 @@ END
     lacks "hang]"
 }
 
+@test "a deadlock is certain while OpenMP's other threads wait at a barrier" {
+    mpicc.openmpi -fopenmp -xc - -o "$WORK/hybrid" <<'END'
+#include <mpi.h>
+int main(void) {
+    int value;
+    MPI_Init_thread(0, 0, MPI_THREAD_FUNNELED, &value);
+#pragma omp parallel num_threads(2)
+    {
+#pragma omp master
+        MPI_Recv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+#pragma omp barrier
+        value = 1;
+    }
+}
+END
+    LIMIT=20 run ! user srun --mpi-diag=hang=2,kill-on-hang --mpi=pmix -w n1 -n2 "$WORK/hybrid"
+    has "error [hang]"
+}
+
 @test "each hung mpirun of a script is reported and ended" {
     run ! batch "mpirun.openmpi deadlock.openmpi; mpirun.openmpi deadlock.openmpi" \
         --mpi-diag=hang=2,kill-on-hang -w n1 -n2
@@ -209,7 +228,7 @@ END
 # bats test_tags=slow
 @test "at its time limit, a batch script says where mpirun's ranks were" {
     local job
-    job=$(user sbatch --parsable -t 5 -o "$OUTPUT" --mpi-diag=hang=6 -w n1 -n2 \
+    job=$(user sbatch --parsable -t 5 -o "$OUTPUT" --mpi-diag=hang=6 --mpi-diag-report="$REPORT" -w n1 -n2 \
         --wrap "until [ -e $WORK/go ]; do sleep 0.1; done; mpirun.openmpi deadlock.openmpi straggler")
     eventually test -e "$OUTPUT"
     scontrol update job "$job" EndTime=now+8
@@ -219,6 +238,7 @@ END
     run cat "$OUTPUT"
     has_lines 1 'error \[time-limit\]'
     has_lines 1 'rank +0 .* not in MPI +compute'
+    holds '.step == "batch" and .nodes == "n1" and [.findings[].id] == ["time-limit"]' "$REPORT"
 }
 
 @test "the library that is preloaded for Yama lets a program with AddressSanitizer start" {

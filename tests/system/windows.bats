@@ -24,17 +24,31 @@ needs_fault() {
     done
 }
 
-@test "behind a script, and under mpirun, the remedy is a silent precaution" {
+@test "behind a script, and under mpirun, the transport follows the thread level" {
     needs_fault
     local program
+    local -A chosen=([window]=^ucx [armci]=^ucx [window_threads]=^pt2pt)
     run ! batch "mpirun.openmpi window.openmpi" "${TWO_NODES[@]}"
-    for program in window window_threads armci; do
+    for program in "${!chosen[@]}"; do
         run -0 user srun --mpi-diag --mpi=pmix "${TWO_NODES[@]}" sh -c "$program.openmpi"
         has_lines 2 'window ok'
-        lacks "mpi-diag:"
+        has "set OMPI_MCA_osc=${chosen[$program]} "
         run -0 batch "mpirun.openmpi --bind-to none $program.openmpi" --mpi-diag "${TWO_NODES[@]}"
         has_lines 2 'window ok'
+        has "set OMPI_MCA_osc=${chosen[$program]} "
     done
+}
+
+@test "without the probe, the remedy is a silent precaution there" {
+    needs_fault
+    local program
+    for program in window window_threads; do
+        run -0 user srun --mpi-diag=no-probe --mpi=pmix "${TWO_NODES[@]}" sh -c "$program.openmpi"
+        has_lines 2 'window ok'
+        lacks "mpi-diag:"
+    done
+    run -0 batch "mpirun.openmpi --bind-to none window.openmpi" --mpi-diag=no-probe "${TWO_NODES[@]}"
+    has_lines 2 'window ok'
 }
 
 @test "NWChem computes water on two nodes, under srun and under mpirun" {
@@ -90,6 +104,6 @@ needs_fault() {
 
 @test "where the precaution lets ucx in, the report says so" {
     needs_fault
-    run -0 batch "mpirun.openmpi --bind-to none window.openmpi" --mpi-diag-report="$REPORT" "${TWO_NODES[@]}"
+    run -0 batch "mpirun.openmpi --bind-to none window.openmpi" --mpi-diag=no-probe --mpi-diag-report="$REPORT" "${TWO_NODES[@]}"
     holds 'any(.findings[]; .id == "rma-window-failed" and (.summary | test("may choose ucx")))' "$REPORT"
 }

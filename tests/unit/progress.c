@@ -40,13 +40,12 @@ TEST(a_step_is_hung_only_if_every_node_is_still_and_was_heard_lately)
         {"", {{N1, 0}, {N2_DONE, 59}}},
         {"", {{N1, 9}, {N1, 0}}},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         CLEANUP(progress_clear) struct step_progress progress = {0};
         AUTO_FINDINGS struct findings findings = {0};
-        EACH_CASE(report, row->reports)
-        if (report->fields)
-            note(&progress, report->fields, report->seconds_ago);
+        EACH_CASE (report, row->reports)
+            if (report->fields)
+                note(&progress, report->fields, report->seconds_ago);
         progress_judge(&progress, 2, HANG_SECONDS, NOW_MS, &findings);
         assert_findings(&findings, row->expected);
         /* What was found once is no news. */
@@ -93,18 +92,40 @@ TEST(the_programs_own_code_is_told_from_its_run_time_libraries)
         {{&poll, &own}, NULL, false},
         {{&own, &open_mp, &poll}, NULL, false},
         {{&poll, &open_mp, &poll}, NULL, true},
+        {{&poll, &open_mp, &own, &open_mp}, NULL, true},
+        {{&poll, &recv, &own, &open_mp}, NULL, false},
         {{&poll, &recv}, NULL, true},
         {{&poll}, NULL, false},
         {{NULL}, NULL, false},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         struct stack stack = {(const struct frame **)row->frames, 0};
-        EACH_CASE(frame, row->frames)
-        stack.count += *frame != NULL;
+        EACH_CASE (frame, row->frames)
+            stack.count += *frame != NULL;
         assert_text(text_copy(own_work_inside_mpi(&stack)), row->works_in);
         assert_int_equal(is_helper_thread(&stack), row->is_helper);
     }
+}
+
+TEST(copying_is_told_from_spinning_even_in_a_stripped_c_library)
+{
+    static const struct frame unnamed = {.module = "libc.so.6"};
+    static const struct frame move = {"libc.so.6", .function = "__memmove_avx_unaligned_erms"};
+    static const struct frame poll = {"libc.so.6", .function = "poll"};
+    static const struct frame pack = {"libopen-pal.so.40", .function = "opal_generic_simple_pack"};
+    static const struct frame packet = {"libpsm2.so.2", .function = "ips_process_packet"};
+    static const struct frame mpi = {"libmpi.so.40", .in_mpi = true};
+    static const struct {
+        const struct frame *frames[2];
+        bool copies;
+    } cases[] = {
+        {{&move, &mpi}, true},  {{&unnamed, &mpi}, true},   {{&pack, &mpi}, true},
+        {{&poll, &mpi}, false}, {{&unnamed, &poll}, false}, {{&packet, &mpi}, false},
+        {{&mpi, &mpi}, false},
+    };
+    EACH_CASE (row, cases)
+        assert_int_equal(seems_to_copy(&(struct stack){(const struct frame **)row->frames, 2}),
+                         row->copies);
 }
 
 static struct snapshot snapshot_of(const char *fields)
@@ -136,8 +157,7 @@ TEST(two_snapshots_show_movement_or_leave_a_doubt)
         {"'helpers':100", "'helpers':100.6", false, "other threads"},
         {"'helpers':100", "'helpers':100.4", false, NULL},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         CLEANUP(snapshot_clear) struct snapshot before = snapshot_of(row->before);
         CLEANUP(snapshot_clear) struct snapshot after = snapshot_of(row->after);
         assert_int_equal(snapshot_has_moved(&before, &after), row->has_moved);
