@@ -87,6 +87,14 @@ def launch() -> None:
     )
 
 
+def probe() -> None:
+    folder = "/run/cluster/programs"
+    scripts = [str(Path(__file__).with_name(name)) for name in ("probe.py", "measuring.py")]
+    output_of(["install", *scripts, folder])
+    srun = [*ALICE, "srun", "--mpi-diag", "--mpi=none", "-w", "n1"]
+    print(output_of([*srun, "python3", "-B", f"{folder}/probe.py"]), end="", flush=True)
+
+
 def time_prolog() -> None:
     job = ["SLURM_JOB_ID=9999", "SLURM_JOB_UID=0", "SLURM_JOB_CPUS_PER_NODE=4"]
     result = "/tmp/hyperfine.json"
@@ -291,6 +299,6 @@ def explain() -> None:
 
 if __name__ == "__main__":
     print("| Work | Measured | Goal | Met |\n|---|---|---|---|")
-    for group in (launch, daemon, stacks, explain):
+    for group in (launch, probe, daemon, stacks, explain):
         if group.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             group()

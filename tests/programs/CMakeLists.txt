@@ -33,6 +33,7 @@ endforeach()
 add_mpi_program(hybrid openmpi hybrid.c -fopenmp)
 target_compile_options(hybrid.openmpi PRIVATE -fopenmp)
 add_mpi_program(session mpich session.c)
+add_mpi_program(timed_calls mpich timed_calls.c)
 add_mpi_program(armci openmpi armci.c armci-openmpi m)
 add_mpi_program(mixed mpich solver.c solver_openmpi)
 
