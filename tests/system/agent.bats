@@ -61,6 +61,7 @@ stall_files() {
 }
 
 @test "a step inside a task does not take mpi-diag's settings for the user's" {
+    # shellcheck disable=SC2016
     run -0 user srun --mpi-diag --mpi=pmix -w n1 sh -c 'printenv PMIX_MCA_gds
         srun --overlap --mpi=none sh -c "echo inner=\$PMIX_MCA_gds"
         PMIX_MCA_gds=mine srun --overlap --mpi=none printenv PMIX_MCA_gds'

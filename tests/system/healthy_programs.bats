@@ -59,7 +59,7 @@ END
     other_mpi sysroot_linux-64-2.17
     libraries=$mpi/x86_64-conda-linux-gnu/sysroot/lib64
     cc --sysroot="$libraries/.." -B"$libraries/../usr/lib64" -o "$WORK/app" "$SOURCE/tests/programs/plain.c" \
-        -Wl,-rpath,"$libraries",--dynamic-linker="$libraries/ld-2.17.so"
+        "-Wl,-rpath,$libraries,--dynamic-linker=$libraries/ld-2.17.so"
     unharmed srun "$WORK/app"
 }
 

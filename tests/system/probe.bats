@@ -36,7 +36,7 @@ is_caught() {
 }
 
 @test "and behind a script that loads its modules" {
-    cc -o "$WORK/app" "$SOURCE/tests/programs/solver.c" -L"$PROGRAMS" -lsolver_mpich $(pkg-config --cflags --libs mpich)
+    mpicc.mpich -o "$WORK/app" "$SOURCE/tests/programs/solver.c" -L"$PROGRAMS" -lsolver_mpich
     run -78 user "${DIAGNOSED[@]}" sh -c "export LD_LIBRARY_PATH=$PROGRAMS; $WORK/app"
     has "[pmi-mismatch]"
 }
