@@ -55,7 +55,13 @@ TARGET(flat)
         for (char **word = question.words; *word; word++)
             size += strlen(*word);
         AUTO_TEXT_MAP struct text_map environment = environment_from(question.environment);
-        size += environment.count;
+        size += environment.count + question.stack_size;
+        /* A failure's notice has a stack in place of the texts. */
+        if (question.stack) {
+            REQUIRE(!*question.words && !*question.environment);
+            REQUIRE(memcmp(question.stack, input->bytes + sizeof(uint32_t) + sizeof question.header,
+                           question.stack_size) == 0);
+        }
     }
     REQUIRE(size <= input->size);
 
@@ -100,16 +106,24 @@ TARGET(reports)
         READ_MESSAGE(node_report, launch, message);
         READ_MESSAGE(task_ends, ends, message);
         READ_MESSAGE(later_findings, later, message);
+        READ_MESSAGE(rank_failure, failure, message);
         step_report_add(&report, &launch);
+        if (launch.at_init)
+            step_report_compare_at_init(&report);
+        if (message_is(message, RANK_FAILURE) && failure.is_task)
+            deaths_note_witnessed(&deaths, &failure);
+        else if (message_is(message, RANK_FAILURE))
+            deaths_describe(&failure, false, &report.unshown);
         deaths_note(&deaths, &ends);
         progress_note(&progress, &ends.watch, 1, 1000);
-        findings_take(&report.unshown, &later.findings);
+        step_report_add_later(&report, &later.findings);
     }
     progress_judge(&progress, 1, 1, 2000, &report.unshown);
     progress_at_time_limit(&progress, &report.unshown);
     deaths_judge(&deaths, &report.unshown);
     step_report_compare(&report);
     step_report_note_silence(&report, SEVERITY_WARNING);
+    step_report_note_unseen(&report);
     AUTO_FREE char *shown = step_report_show(&report, 80);
     REQUIRE(!shown || !strchr(shown, '\033'));
     json_object_put(step_report_json(&report));

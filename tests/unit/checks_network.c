@@ -142,6 +142,38 @@ LAUNCH_CHECK_TEST("rma-window-failed", only_the_sites_exclusion_of_one_sided_tra
     assert_launch_cases("rma-window-failed", cases, COUNT_OF(cases));
 }
 
+#define ASKS_FOR(level)                                                                            \
+    .facts.has_probe = true, .facts.rank = {.is_known = true, .thread_level = (level)}
+enum { SINGLE, FUNNELED, SERIALIZED, MULTIPLE };
+
+LAUNCH_CHECK_TEST("rma-window-failed", the_transport_follows_the_thread_level_that_a_rank_asks_for)
+{
+    static const struct launch_case cases[] = {
+        {"fixed: no one-sided", .changes = "OMPI_MCA_osc=^ucx", WINDOWS, ASKS_FOR(SINGLE),
+         .files = SITE_MCA NO_OSC},
+        {"fixed: no one-sided", .changes = "OMPI_MCA_osc=^ucx", OPEN_MPI("4.1.4"), OSC,
+         .program.imports = "MPI_Win_create MPI_Init_thread", ASKS_FOR(SERIALIZED),
+         .files = SITE_MCA NO_OSC},
+        {"fixed: no one-sided", .changes = "OMPI_MCA_osc=^pt2pt", WINDOWS, ASKS_FOR(MULTIPLE),
+         .files = SITE_MCA NO_OSC},
+        {"fixed: no one-sided", .changes = "OMPI_MCA_osc=^pt2pt", WINDOWS,
+         ASKS_FOR(THREAD_LEVEL_UNKNOWN), .files = SITE_MCA NO_OSC},
+        /* It may yet load code that makes windows. */
+        {.changes = "OMPI_MCA_osc=^ucx",
+         OPEN_MPI("4.1.4"),
+         OSC,
+         ASKS_FOR(FUNNELED),
+         .files = SITE_MCA NO_OSC},
+        {"info: unless the program is seen at MPI_Init", "", "OMPI_MCA_osc=", WINDOWS,
+         .facts.has_probe = true, .files = SITE_MCA NO_OSC},
+        {"warning: Drop that setting", WINDOWS, ASKS_FOR(SINGLE), .files = USER_MCA NO_OSC},
+        {NULL, OPEN_MPI("4.1.4"), OSC, ASKS_FOR(SINGLE), .files = USER_MCA NO_OSC},
+        {NULL, WINDOWS, ASKS_FOR(SINGLE), .facts.nodes = 1, .files = SITE_MCA NO_OSC},
+        {NULL, WINDOWS, ASKS_FOR(MULTIPLE)},
+    };
+    assert_launch_cases("rma-window-failed", cases, COUNT_OF(cases));
+}
+
 #define HFI .facts.exclude_btl = "ofi"
 #define ON_PSM2 OPEN_MPI("4.1.4"), .components = "pml_cm mtl_psm2"
 #define WITH_BTL ON_PSM2 " btl_ofi"

@@ -124,3 +124,30 @@ LAUNCH_CHECK_TEST("mr-cache-fault", libfabrics_memory_monitor_must_be_available)
     };
     assert_launch_cases("mr-cache-fault", cases, COUNT_OF(cases));
 }
+
+#define OPENMP MPICH("ch4:ofi"), .program.imports = "MPI_Init GOMP_parallel"
+#define CPUS(count) .facts.rank.is_known = true, .facts.rank.cpus = (count)
+#define THREADS(text) .environment = "OMP_NUM_THREADS=" text
+
+LAUNCH_CHECK_TEST("cpu-oversubscribed", an_openmp_rank_needs_a_cpu_for_each_thread)
+{
+    static const struct launch_case cases[] = {
+        {"warning: OMP_NUM_THREADS=3, but a rank of app may use only 2 CPUs,", OPENMP, CPUS(2),
+         THREADS("3")},
+        {"warning: Give srun itself --cpus-per-task", OPENMP, CPUS(2), THREADS("4,1")},
+        {"warning: only 1 CPU,", MPICH("ch4:ofi"), .program.imports = "MPI_Init __kmpc_fork_call",
+         CPUS(1), THREADS("2")},
+        {"warning: --bind-to none", OPENMP, CPUS(1), THREADS("2"),
+         .facts.rank.launcher = LAUNCHER_OPEN_MPI},
+        {"warning: Ask Slurm for as many", OPENMP, CPUS(1), THREADS("2"),
+         .facts.rank.launcher = LAUNCHER_HYDRA},
+        {NULL, OPENMP, CPUS(2), THREADS("2")},
+        {NULL, OPENMP, CPUS(2), THREADS("many")},
+        {NULL, OPENMP, CPUS(2)},
+        {NULL, OPENMP, CPUS(0), THREADS("2")},
+        {NULL, OPENMP, THREADS("64")},
+        {NULL, MPICH("ch4:ofi"), CPUS(1), THREADS("64"), .program.needs = "libblas.so",
+         .libraries = {{"libblas.so", .needs = "libmpich.so.12", .imports = "GOMP_parallel"}}},
+    };
+    assert_launch_cases("cpu-oversubscribed", cases, COUNT_OF(cases));
+}

@@ -28,6 +28,50 @@ LAUNCH_CHECK_TEST("pmi-mismatch", only_a_sure_mismatch_of_protocols_is_an_error)
     assert_launch_cases("pmi-mismatch", cases, COUNT_OF(cases));
 }
 
+#define AT_INIT .facts.rank.is_known = true, .facts.has_probe = true
+#define RANK AT_INIT, .facts.rank.descends_from_step = true
+#define DIRECT .facts.rank.is_direct = true
+#define STARTED_BY(name) .facts.rank.launcher = LAUNCHER_##name, UNDER("mpirun")
+
+LAUNCH_CHECK_TEST("pmi-mismatch", copies_are_refused_only_if_started_directly_or_meant_as_one_world)
+{
+    static const struct launch_case cases[] = {
+        {"error: does not support PMIx", MPICH("ch4:ofi"), RANK, DIRECT},
+        {"error: does not support PMIx", MPICH("ch4:ofi"), RANK, .facts.asks_for_one_world = true},
+        {"error: does not support PMIx", MPICH("ch4:ofi"), RANK, DIRECT,
+         .program.imports = "solve"},
+        {"warning: does not support PMIx", MPICH("ch4:ofi"), RANK},
+        {"warning: does not support PMIx", MPICH("ch4:ofi"), AT_INIT, DIRECT},
+        {"warning: (untested)", MPICH_WITH_PMIX("4.2.0"), RANK, DIRECT, UNDER("pmi2")},
+        {NULL, MPICH("ch4:ofi"), RANK, DIRECT, UNDER("pmi2")},
+        {NULL, MPICH("ch4:ofi"), RANK, DIRECT, .facts.tasks = 1},
+        /* It may be a task farm, which the probe will show. */
+        {NULL, MPICH("ch4:ofi"), .facts.has_probe = true},
+    };
+    assert_launch_cases("pmi-mismatch", cases, COUNT_OF(cases));
+}
+
+LAUNCH_CHECK_TEST("pmi-mismatch", a_rank_is_judged_by_the_launcher_that_really_started_it)
+{
+    static const struct launch_case cases[] = {
+        {"error: started by MPICH's mpirun (Hydra); it would abort, or run as 4 separate",
+         OPEN_MPI_4, RANK, STARTED_BY(HYDRA)},
+        {"error: started by Open MPI's mpirun", MPICH("ch4:ofi"), RANK, STARTED_BY(OPEN_MPI)},
+        {"error: Use the mpirun that came with that MPI, or: srun --mpi=pmi2", MPICH("ch4:ofi"),
+         RANK, STARTED_BY(OPEN_MPI)},
+        {"warning: started by Open MPI's mpirun", MPICH("ch4:ofi"), AT_INIT, STARTED_BY(OPEN_MPI)},
+        {"warning: srun starts mpirun in each", OPEN_MPI_4, RANK, STARTED_BY(OPEN_MPI),
+         .facts.rank.mpirun_in_each_task = true},
+        {NULL, OPEN_MPI_4, RANK, STARTED_BY(OPEN_MPI)},
+        {NULL, MPICH("ch4:ofi"), RANK, STARTED_BY(HYDRA)},
+        {NULL, MPICH_WITH_PMIX("4.2.0"), RANK, STARTED_BY(OPEN_MPI)},
+        {NULL, MPICH("ch4:ofi"), RANK, STARTED_BY(OTHER)},
+        {NULL, MPICH("ch4:ofi"), RANK, STARTED_BY(NONE)},
+        {NULL, OPEN_MPI_4, RANK, STARTED_BY(HYDRA), .facts.tasks = 1},
+    };
+    assert_launch_cases("pmi-mismatch", cases, COUNT_OF(cases));
+}
+
 #define MUNGE_ONLY .environment = "PMIX_SECURITY_MODE=munge"
 
 LAUNCH_CHECK_TEST("pmix-incompatible", pmix_needs_a_shared_method_store_and_folder)

@@ -43,6 +43,77 @@ TEST(the_first_cause_is_named_and_never_a_consequence)
     }
 }
 
+#define SEEN(more) "'type':'failure','node':'n1','rank':5," more
+#define ENDED(more) "'node':'n1'," more
+#define IN_SOLVE ",'function':'solve','source':'a.c:7'"
+
+TEST(a_witnessed_failure_is_named_unless_something_else_came_first)
+{
+    static const struct {
+        const char *messages[3];
+        const char *findings, *summary, *remedy;
+    } cases[] = {
+        {{SEEN("'signal':11" IN_SOLVE), ENDED(SIGNAL(9))},
+         "error app-segfault",
+         "rank 5 was the first to die, of SIGSEGV (Segmentation fault) in solve, a.c:7",
+         "on that line"},
+        {{SEEN("'signal':11,'function':'solve'")},
+         "error app-segfault",
+         "fault) in solve",
+         "Rebuild with -g"},
+        {{SEEN("'signal':8" IN_SOLVE)}, "error rank-killed", "SIGFPE", "by zero there"},
+        {{SEEN("'code':139" IN_SOLVE), ENDED(CRASH(""))},
+         "error app-abort",
+         "rank 5 called MPI_Abort(139) in solve, a.c:7",
+         "last lines"},
+        {{SEEN("'code':-1"), SEEN("'signal':11")}, "error app-abort", "MPI_Abort(-1)", ""},
+        {{"'type':'failure','code':1", SEEN("'code':2")}, "error app-abort", "MPI_Abort(2)", ""},
+        {{ENDED(CRASH("")), SEEN("'signal':11" IN_SOLVE)}, "error app-segfault", "a.c:7", ""},
+        {{ENDED(SIGNAL(11)), SEEN("'signal':11" IN_SOLVE)},
+         "error app-segfault",
+         "rank 0 was the first",
+         "Rebuild with -g"},
+        {{SEEN("'code':1"), ENDED(SIGNAL(9) ",'memory':{'limit':1048576}")},
+         "error out-of-memory",
+         "lack of memory",
+         "--mem"},
+        {{ENDED("'first':{'status':1}"), SEEN("'code':1")}, .findings = ""},
+        {{ENDED(SIGNAL(15)), SEEN("'signal':6")}, .findings = ""},
+        {{SEEN("'signal':28")}, .findings = ""},
+    };
+    EACH_CASE(row, cases)
+    {
+        CLEANUP(deaths_clear) struct deaths deaths = {0};
+        AUTO_FINDINGS struct findings findings = {0};
+        for (const char *const *text = row->messages; *text; text++) {
+            AUTO_JSON json_object *message = json_of("{%s}", *text);
+            READ_MESSAGE(rank_failure, failure, message);
+            READ_MESSAGE(task_ends, ends, message);
+            if (message_is(message, RANK_FAILURE))
+                deaths_note_witnessed(&deaths, &failure);
+            else
+                deaths_note(&deaths, &ends);
+        }
+        deaths_judge(&deaths, &findings);
+        assert_findings(&findings, row->findings);
+        EACH_FINDING (finding, &findings) {
+            assert_contains(finding->summary, row->summary);
+            assert_contains(finding->remedy, row->remedy);
+        }
+    }
+}
+
+TEST(a_process_without_a_rank_is_named_by_its_program_and_not_called_the_first)
+{
+    AUTO_FINDINGS struct findings findings = {0};
+    struct rank_failure failure = {.node = "n1", .program = "app", .signal = 11, .address = "0x8"};
+    deaths_describe(&failure, false, &findings);
+    assert_findings(&findings, "error app-segfault");
+    assert_string_equal(findings.items->summary, "app died of SIGSEGV (Segmentation fault)");
+    assert_text(strings_join(&findings.items->evidence, "|"), "the fault was at address 0x8");
+    assert_int_equal(findings.items->ranks.count, 0);
+}
+
 TEST(the_steps_memory_cgroup_is_found_under_v1_and_v2)
 {
     assert_text(memory_cgroup_of("/c", "5:cpuset:/s/step_0\n4:memory:/s/job_1/step_0/task_2\n0::/"),
