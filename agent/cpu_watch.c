@@ -21,20 +21,21 @@ void cpu_watch_rank_starts(struct cpu_watch *watch)
         watch->next_look = deadline_in(LOOK_GAPS_MS[0]);
 }
 
-void cpu_watch_rank_finishes(struct cpu_watch *watch)
-{
-    if (watch->next_look && watch->looks < (int)COUNT_OF(LOOK_GAPS_MS)) {
-        watch->next_look = now_ms();
-        watch->looks = COUNT_OF(LOOK_GAPS_MS);
-    }
-}
-
 static double age_of(const struct rank_record *rank)
 {
     struct timespec now = {0};
     clock_gettime(CLOCK_BOOTTIME, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9 -
            (double)rank->started / (double)sysconf(_SC_CLK_TCK);
+}
+
+void cpu_watch_rank_finishes(struct cpu_watch *watch, const struct rank_record *rank)
+{
+    watch->program_seconds += age_of(rank);
+    if (watch->next_look && watch->looks < (int)COUNT_OF(LOOK_GAPS_MS)) {
+        watch->next_look = now_ms();
+        watch->looks = COUNT_OF(LOOK_GAPS_MS);
+    }
 }
 
 /* Other work on the node makes threads wait longer, but makes no more of them want a CPU. */
@@ -107,6 +108,7 @@ void cpu_watch_conclude(const struct cpu_watch *watch, struct agent *agent, int6
 {
     struct batch_use use = {.tasks = larger(agent->facts.tasks, agent->facts.nodes),
                             .ran_in_parallel = watch->saw_step,
+                            .program_seconds = watch->program_seconds,
                             .cpu_seconds = (double)cpu_ms / 1000,
                             .seconds = (double)(now_ms() - watch->began) / 1000};
     EACH_IN (rank, &agent->records) {

@@ -69,9 +69,10 @@ static bool answer_task(void)
 static void note_finalize(pid_t pid)
 {
     struct rank_record *rank = records_find(&agent.records, pid);
-    if (rank && rank->state == RANK_INITIALISED)
-        rank->state = RANK_FINALISED;
-    cpu_watch_rank_finishes(&cpu_watch);
+    if (!rank || rank->state != RANK_INITIALISED)
+        return;
+    rank->state = RANK_FINALISED;
+    cpu_watch_rank_finishes(&cpu_watch, rank);
 }
 
 static void answer_caller(void)

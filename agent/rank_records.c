@@ -37,7 +37,7 @@ static void forget_the_dead(struct rank_records *records)
 
 /* Returns the name of the nearest launcher, or NULL. */
 static char *trace_ancestors(struct rank_record *record, const struct rank_records *records,
-                             pid_t step_owner, const struct step_facts *step)
+                             pid_t step_owner)
 {
     char *launcher = NULL;
     struct process process;
@@ -49,8 +49,7 @@ static char *trace_ancestors(struct rank_record *record, const struct rank_recor
         AUTO_FREE char *path = pid == step_owner ? NULL : process_program(pid);
         if (!path || !is_launcher_name(path_base(path)))
             continue;
-        record->facts.mpirun_in_each_task |=
-            is_mpirun_name(path_base(path)) && !step->is_batch && step->tasks > 1;
+        record->facts.mpirun_in_each_task |= is_mpirun_name(path_base(path));
         if (!launcher) {
             launcher = text_copy(path_base(path));
             record->launcher_pid = pid;
@@ -86,10 +85,11 @@ static void find_numbers(struct rank_record *record, const struct step_facts *st
 {
     static const struct {
         const char *number, *local_number, *size, *local_size;
-    } names[] = {[LAUNCHER_SRUN] = {"SLURM_PROCID", "SLURM_LOCALID"},
+    } names[] = {[LAUNCHER_SRUN] = {.number = "SLURM_PROCID", .local_number = "SLURM_LOCALID"},
                  [LAUNCHER_OPEN_MPI] = {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK",
                                         "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE"},
                  [LAUNCHER_HYDRA] = {"PMI_RANK", "MPI_LOCALRANKID", "PMI_SIZE", "MPI_LOCALNRANKS"},
+                 [LAUNCHER_OTHER] = {.number = "PMIX_RANK"},
                  [LAUNCHER_NONE] = {0}};
     enum launcher launcher = record->facts.launcher;
     bool by_srun = launcher == LAUNCHER_SRUN;
@@ -111,9 +111,12 @@ struct rank_record *records_add(struct rank_records *records, pid_t pid, pid_t s
         return NULL;
     AUTO_STRINGS struct strings argv = process_strings(pid, "cmdline");
     record.name = text_copy(argv.count && **argv.items ? *argv.items : record.path);
-    AUTO_FREE char *ancestor = trace_ancestors(&record, records, step_owner, step);
+    AUTO_FREE char *ancestor = trace_ancestors(&record, records, step_owner);
     record.facts.launcher = launcher_of(ancestor, step, environment);
     find_numbers(&record, step, environment);
+    /* Not in task 0 alone, as under --pty, nor as `mpirun -n 1` in a task farm. */
+    record.facts.mpirun_in_each_task &=
+        !step->is_batch && record.size > 1 && count_in(environment, "SLURM_PROCID", 0) > 0;
     if (records->count >= RECORDS_KEPT && records->count % RECORDS_KEPT == 0)
         forget_the_dead(records);
     *APPEND(records) = record;

@@ -9,7 +9,8 @@
 
 #pragma weak sigaction
 
-enum { REPORT_LIMIT_MS = 3000, PAGE = 4096, HANDLER_STACK = 256 << 10, OVERFLOW_LIMIT = 16 << 20 };
+enum { REPORT_LIMIT_MS = 3000, POLL_MS = 10 };
+enum { PAGE = 4096, HANDLER_STACK = 256 << 10, OVERFLOW_LIMIT = 16 << 20 };
 enum { RBX = 3, RBP = 6, RSP = 7, RIP = 16 };
 
 static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
@@ -22,12 +23,10 @@ static bool is_readable(uint64_t address)
     return address && SYSTEM_CALL(SYS_rt_sigprocmask, -1, address, 0, sizeof(uint64_t)) != -EFAULT;
 }
 
-static void report(enum question_kind kind, struct failure_facts facts)
+static void send_report(enum question_kind kind, struct failure_facts facts)
 {
-    static bool has_reported;
     struct link link;
-    if (__atomic_exchange_n(&has_reported, true, __ATOMIC_ACQ_REL) ||
-        !agent_connect(&link, REPORT_LIMIT_MS))
+    if (!agent_connect(&link, REPORT_LIMIT_MS))
         return;
     /* After a stack overflow, the stack pointer lies below the stack. */
     uint64_t start = facts.registers[RSP];
@@ -41,6 +40,19 @@ static void report(enum question_kind kind, struct failure_facts facts)
                    (const void *)start, end - start))
         agent_receive(&link, &(char){0}, 1);
     agent_disconnect(&link);
+}
+
+/* Threads often fail together. The later ones wait, as they would end the process. */
+static void report(enum question_kind kind, struct failure_facts facts)
+{
+    static bool has_begun, is_done;
+    if (!__atomic_exchange_n(&has_begun, true, __ATOMIC_ACQ_REL)) {
+        send_report(kind, facts);
+        __atomic_store_n(&is_done, true, __ATOMIC_RELEASE);
+    }
+    for (int64_t end = clock_ms() + REPORT_LIMIT_MS;
+         !__atomic_load_n(&is_done, __ATOMIC_ACQUIRE) && clock_ms() < end;)
+        pause_ms(POLL_MS);
 }
 
 void failures_report_abort(int code)
@@ -59,27 +71,53 @@ void failures_report_abort(int code)
     __asm__ volatile("");
 }
 
-/* It then steps aside, and has the signal come again. So the rest is as without the probe. */
-static void on_signal(int number, siginfo_t *info, void *context)
+static void report_crash(int number, const siginfo_t *fault, const ucontext_t *context)
 {
     static const int in_dwarf_order[FAILURE_REGISTERS] = {
         REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
         REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
-    long self = SYSTEM_CALL(SYS_getpid);
-    bool is_fault = info && info->si_code > 0;
-    struct failure_facts facts = {number, is_fault, is_fault ? (uint64_t)info->si_addr : 0, {0}, 0};
-    for (size_t i = 0; context && i < FAILURE_REGISTERS; i++)
-        facts.registers[i] =
-            (uint64_t)((ucontext_t *)context)->uc_mcontext.gregs[in_dwarf_order[i]];
-    if (self == watched_process && context)
-        report(NOTICE_CRASH, facts);
+    struct failure_facts facts = {
+        .code = number, .is_fault = fault != NULL, .address = fault ? (uint64_t)fault->si_addr : 0};
+    for (size_t i = 0; i < FAILURE_REGISTERS; i++)
+        facts.registers[i] = (uint64_t)context->uc_mcontext.gregs[in_dwarf_order[i]];
+    report(NOTICE_CRASH, facts);
+}
+
+/* A later handler calls the one that it replaced. It decides what follows, so nothing is reported.
+ */
+static void pass_to(const struct sigaction *before, int number, siginfo_t *info, void *context)
+{
+    if (before->sa_handler == SIG_DFL)
+        sigaction(number, before, NULL);
+    else
+        before->sa_sigaction(number, info, context);
+}
+
+/* It reports, steps aside, and has the signal come again. So the rest is as without the probe. */
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    struct sigaction now = {0};
+    const struct sigaction *before = previous;
     for (size_t i = 0; i < COUNT_OF(signals); i++)
-        if (signals[i] == number)
-            sigaction(number, &previous[i], NULL);
+        before = signals[i] == number ? &previous[i] : before;
+    sigaction(number, NULL, &now);
+    if (now.sa_sigaction != on_signal && now.sa_sigaction != before->sa_sigaction) {
+        pass_to(before, number, info, context);
+        return;
+    }
+    /* A program that puts this handler back with signal() leaves the information unfilled. */
+    bool has_info = now.sa_sigaction == on_signal && (now.sa_flags & SA_SIGINFO);
+    bool is_fault = has_info && info->si_code > 0 && number != SIGABRT &&
+                    !(number == SIGBUS && info->si_code == BUS_MCEERR_AO);
+    long self = SYSTEM_CALL(SYS_getpid);
+    long thread = SYSTEM_CALL(SYS_gettid);
+    if (self == watched_process && now.sa_sigaction == on_signal)
+        report_crash(number, is_fault ? info : NULL, context);
+    sigaction(number, before, NULL);
     /* A faulting instruction is simply run again. */
     if (!is_fault &&
-        SYSTEM_CALL(SYS_rt_tgsigqueueinfo, self, SYSTEM_CALL(SYS_gettid), number, info) < 0)
-        SYSTEM_CALL(SYS_tgkill, self, SYSTEM_CALL(SYS_gettid), number);
+        (!has_info || SYSTEM_CALL(SYS_rt_tgsigqueueinfo, self, thread, number, info) < 0))
+        SYSTEM_CALL(SYS_tgkill, self, thread, number);
 }
 
 /* These only print a backtrace and end the process. Others, such as Julia's, go on after a fault.

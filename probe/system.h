@@ -13,6 +13,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* NULL where the C library has none, or has not set it yet. */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
 extern char **environ __attribute__((weak, visibility("default")));
 
 /* Returns the result, or a negative errno. Missing arguments are zero. */

@@ -18,23 +18,23 @@ struct rank_facts {
 };
 
 struct step_facts {
-    bool is_batch;    /* a batch script or an interactive shell, whose task is no rank */
     int nodes, tasks; /* of the whole step, all components of a heterogeneous one included */
     int job_nodes;
-    bool heterogeneous;
     int local_tasks, local_cpus;
-    char *mpi_type;          /* as in srun --mpi */
+    bool is_batch; /* a batch script or an interactive shell, whose task is no rank */
+    bool heterogeneous;
     bool asks_for_one_world; /* the user chose an --mpi other than none */
     bool in_container;       /* one that Slurm or a plugin sets up */
+    bool has_pmix_keys;      /* root has stored MPICH's keys in Slurm's PMIx server */
+    bool ports_down;         /* the daemon last saw fabric ports, and none of them up */
+    char *mpi_type;          /* as in srun --mpi */
     char *may_change;        /* what can still alter the program before it starts, or NULL */
     char *may_set_variables; /* another plugin, which could still extend the library path */
-    bool has_pmix_keys;      /* root has stored MPICH's keys in Slurm's PMIx server */
     char *sysfs;
-    bool ports_down;   /* the daemon last saw fabric ports, and none of them up */
     char *exclude_btl; /* the site's setting; NULL on a node without an HFI */
     /* The agent adds these. */
-    bool has_probe;
     char *new_hostid; /* NULL unless the tasks were given one */
     struct rank_facts rank;
+    bool has_probe;
 };
 extern const struct type STEP_FACTS_TYPE;

@@ -313,7 +313,7 @@ struct stacks unwind(const struct captures *captures, int64_t budget)
         for (size_t i = 0; i < now.depth; i++) {
             const struct frame *frame = &frame_at(now.addresses[i])->frame;
             if (!text_equal(frame->module, PROBE_NAME))
-                *APPEND(stack) = frame;
+                *APPEND(stack) = frame; /* NOLINT(bugprone-sizeof-expression) */
         }
     }
     add_source_lines(&stacks, budget);

@@ -4,6 +4,7 @@
 
 /* An MPI's helper threads, and a script's small commands, stay well below these. */
 static const double OVERLOAD = 1.5, ONE_CPU = 1.3;
+static const double START_UP_SECONDS = 1;
 
 /* More ranks than CPUs is no accident: both srun and mpirun have to be told to allow it. */
 bool cpu_use_judge_demand(struct cpu_demand demand, enum launcher launcher,
@@ -29,7 +30,8 @@ bool cpu_use_judge_demand(struct cpu_demand demand, enum launcher launcher,
 void cpu_use_judge_batch(struct batch_use use, struct findings *findings)
 {
     if (use.tasks < 2 || !use.program || use.ran_in_parallel ||
-        use.cpu_seconds > ONE_CPU * use.seconds)
+        use.cpu_seconds > ONE_CPU * use.seconds || use.program_seconds > ONE_CPU * use.seconds ||
+        use.program_seconds < use.seconds / 2 - START_UP_SECONDS)
         return;
     finding_remedy(finding_add(findings, ID_TASKS_UNUSED, SEVERITY_WARNING,
                                "the job held %d tasks, but ran %s as a single process", use.tasks,

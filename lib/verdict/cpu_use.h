@@ -21,6 +21,7 @@ struct batch_use {
     const char *program; /* an MPI program that ran alone to its end, or NULL */
     bool ran_in_parallel;
     double cpu_seconds, seconds;
+    double program_seconds; /* the lives of all such programs together */
 };
 
 void cpu_use_judge_batch(struct batch_use use, struct findings *findings);

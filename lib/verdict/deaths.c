@@ -206,14 +206,25 @@ static void report_events(const struct task_ends *ends, struct findings *finding
     findings_place(findings, ends->watch.node);
 }
 
+/* A script went on after its program's crash, and the task later died of something else. */
+static bool was_survived(const struct deaths *deaths)
+{
+    const struct rank_failure *seen = &deaths->witnessed;
+    EACH_IN (ends, deaths)
+        if (seen->signal && ends->crash.present && ends->crash.rank == seen->rank &&
+            ends->crash.signal != seen->signal)
+            return true;
+    return false;
+}
+
 void deaths_judge(const struct deaths *deaths, struct findings *findings)
 {
     AUTO_FINDINGS struct findings found = {0};
     EACH_IN (ends, deaths)
         if (ends->memory.present)
             report_memory(ends, &found);
-    if (deaths->witnessed_first && !found.count)
-        deaths_describe(&deaths->witnessed, true, &found);
+    if (deaths->witnessed_first && !found.count && !was_survived(deaths))
+        deaths_describe(&deaths->witnessed, deaths->count > 0, &found);
     if (deaths->count && !found.count)
         judge_signals(deaths, &found);
     EACH_IN (ends, deaths)

@@ -115,7 +115,8 @@ static void pass_on_settings(void)
 
 void submit_job(const char *config_path)
 {
-    CLEANUP(config_clear) struct config config = settle_policy(config_path);
+    struct config config = settle_policy(config_path);
+    config_clear(&config);
     text_replace(&settings.may_change, srun_option_changing_program());
     pass_on_settings();
 }

@@ -12,7 +12,7 @@ endfunction()
 
 foreach(mpi openmpi mpich)
     foreach(name hello deadlock hostid_sem window large_message failing farm)
-        add_mpi_program(${name} ${mpi} ${name}.c)
+        add_mpi_program(${name} ${mpi} ${name}.c Threads::Threads)
     endforeach()
     foreach(name hello deadlock)
         set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}_fortran.${mpi})

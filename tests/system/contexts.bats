@@ -233,6 +233,8 @@ release_holder() {
     echo 0 >"$NODES/n1/sys/class/infiniband/hfi1_0/nfreectxts"
     run -0 batch true -w n1,n2 --mpi-diag=no-probe
     has_lines 1 'warning \[hfi-contexts-exhausted\] n1: only 0 of .* 4 .*mpi-diag status'
+    run -0 user srun --mpi-diag --mpi=pmix -w n1,n2 plain-static
+    has_lines 1 'warning \[hfi-contexts-exhausted\] n1: only 0 of'
     run -0 batch true -w n1,n2 --mpi-diag
     lacks "mpi-diag:"
     run ! batch "PSM2_DEVICES=self,shm,hfi mpirun.openmpi -n 2 -x LD_PRELOAD=$PROGRAMS/hfi-sim.so:\$LD_PRELOAD hello.openmpi" \

@@ -133,3 +133,24 @@ doctor_on() {
     lacks "no Prolog runs"
     run -1 grep '^PrologFlags' "$PREFIX/share/mpi-diag/slurm.conf"
 }
+
+@test "what would hide programs is named" {
+    mkdir "$WORK/bin"
+    ln -s /usr/bin/srun "$WORK/bin"
+    printf '#!/bin/sh\n/usr/bin/scontrol "$@" | sed "s|^TaskProlog .*|TaskProlog = %s|"\n' "$WORK/prolog" |
+        install /dev/stdin "$WORK/bin/scontrol"
+    configure "slurm_bin = $WORK/bin"
+    echo "echo export LD_PRELOAD=libsite.so:\$LD_PRELOAD" >"$WORK/prolog"
+    run -0 doctor_on n1
+    echo "echo export LD_PRELOAD=libsite.so" >"$WORK/prolog"
+    run -1 doctor_on n1
+    has "sets LD_PRELOAD anew"
+    { echo "optional $WORK/spank_pyxis.so" && cat $PLUGSTACK && echo "optional $WORK/shifter.so"; } >"$WORK/plugstack"
+    cover n1 $PLUGSTACK "$WORK/plugstack"
+    run -1 doctor_on n1
+    has "spank_pyxis.so before mpi-diag"
+    has "shifter.so may run any task in a container"
+    configure "[launch]" "everyone = yes"
+    run -1 doctor_on n1
+    has "set probe = yes"
+}

@@ -34,6 +34,29 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
     has_lines 1 'SIGABRT.* in fail, failing.c'
 }
 
+@test "so is a crash of several threads at once" {
+    run -139 user srun --mpi-diag --mpi=pmix failing.openmpi threads
+    has_lines 1 "\[app-segfault\] .* in update_cell, $FAULT"
+}
+
+@test "a handler that is put back or called by the program's own leaves the outcome as it is" {
+    local mpi
+    for mpi in openmpi mpich; do
+        run -134 user srun --mpi="${PMI[$mpi]}" failing.$mpi restored
+        run -134 user srun --mpi-diag --mpi="${PMI[$mpi]}" failing.$mpi restored
+    done
+    run -42 user srun --mpi=pmi2 failing.mpich chained
+    run -42 user srun --mpi-diag --mpi=pmi2 failing.mpich chained
+    lacks "mpi-diag:"
+}
+
+@test "a crash that a script survives is not called the step's first death" {
+    run -0 user srun --mpi-diag sh -c 'failing.mpich pointer; true'
+    has_lines 1 'rank 0 died of SIGSEGV'
+    run -135 user srun --mpi-diag sh -c "failing.mpich pointer; kill -BUS \$\$"
+    has_lines 1 'first to die, of SIGBUS'
+}
+
 @test "MPI_Abort is named with its code and caller, and is not taken for a signal" {
     local mpi
     for mpi in openmpi mpich; do

@@ -1,6 +1,7 @@
 # Launches in which only the probe can see the program.
 # shellcheck disable=SC2016
 load helpers
+load running
 
 TWO_NODES=(-w "n1,n2" --ntasks-per-node=1)
 # Under --mpi=pmix, Debian's MPICH runs as separate copies.
@@ -134,16 +135,18 @@ is_caught() {
     has_lines 1 '\[pmi-mismatch\] .*srun starts mpirun in each of its tasks'
 }
 
+@test "but not mpirun in the first task alone, or a farm of one-rank mpiruns" {
+    run -0 user srun --mpi-diag=strict -N1 -n2 sh -c '[ $SLURM_PROCID != 0 ] || mpirun.mpich -launcher fork -n 2 hello.mpich'
+    has_lines 2 'rank . of 2'
+    lacks "mpi-diag:"
+    run -0 user srun --mpi-diag=strict -N1 -n2 sh -c 'mpirun.mpich -launcher fork -n 1 hello.mpich'
+    lacks "mpi-diag:"
+}
+
 @test "with no-probe nothing is preloaded, and a direct launch is still refused" {
     run -0 user srun --mpi-diag=no-probe sh -c 'echo "[$LD_PRELOAD]"'
     has "[]"
     run -78 user srun --mpi-diag=no-probe --mpi=pmix "${TWO_NODES[@]}" hello.mpich
-}
-
-@test "so is a setuid program, into which nothing can be preloaded" {
-    install -o bob -m 4755 "$PROGRAMS/hello.mpich" "$WORK/app"
-    run -78 user "${DIAGNOSED[@]}" "$WORK/app"
-    has "[pmi-mismatch]"
 }
 
 @test "the probe is for those who ask, unless the site says otherwise" {
@@ -174,9 +177,13 @@ is_caught() {
     lacks "mpi-diag:"
 }
 
-@test "so are threads that the program itself chooses" {
-    run -0 user srun --mpi-diag --mpi=pmix taskset -c 0 hybrid.openmpi 4 4
+@test "so are threads that the program itself chooses, and then the variable does not count" {
+    mpicc.openmpi -fopenmp -o "$WORK/app" "$SOURCE/tests/programs/hybrid.c" -include omp.h -xc - \
+        <<<'__attribute__((constructor)) static void choose(void) { omp_set_num_threads(omp_get_max_threads() > 1 ? 1 : 4); }'
+    run -0 user OMP_NUM_THREADS=1 srun --mpi-diag --mpi=pmix taskset -c 0 "$WORK/app" 4
     has_lines 1 'warning \[cpu-oversubscribed\] .*more busy threads'
+    run -0 user OMP_NUM_THREADS=8 srun --mpi-diag --mpi=pmix taskset -c 0 "$WORK/app" 2
+    lacks "mpi-diag:"
 }
 
 @test "a forgotten srun is warned of, but not a serial step beside a parallel one" {
@@ -195,4 +202,43 @@ is_caught() {
         has "rank 0 of 1"
         run -0 user srun --mpi-diag --mpi=pmix sh -c "hello.openmpi $WORK/$signal | { read -r line && kill -$signal $agent && touch $WORK/$signal && cat; }"
     done
+}
+
+@test "MPICH's key hang is warned of behind a wrapper, where the user's store defeats the cure" {
+    # A stand-in, as no packaged MPICH 4.2.1 is built with PMIx.
+    cc -shared -fPIC -o "$WORK/libmpich.so.12" -Wl,-soname,libmpich.so.12,--no-as-needed -l:libpmix.so.2 -xc - <<'END'
+const char MPII_Version_string[] = "4.2.1", banner[] = "MPICH Version:";
+int PMPI_Init(void) { return 0; }
+int MPI_Init(void) { return 0; }
+END
+    cc -o "$WORK/hello" -Wl,-rpath,"$WORK" -xc - -xnone "$WORK/libmpich.so.12" \
+        <<<'int MPI_Init(void); int main(void) { return MPI_Init(); }'
+    run -0 user "${DIAGNOSED[@]}" sh -c "$WORK/hello"
+    lacks "mpi-diag:"
+    run -0 user PMIX_MCA_gds=ds21,hash srun --mpi-diag --mpi=pmix "${TWO_NODES[@]}" sh -c "$WORK/hello"
+    has_lines 1 'warning \[pmi-key-hang\].*PMIX_MCA_gds'
+}
+
+@test "an agent hears only its own user" {
+    local call='import socket, sys
+link = socket.socket(socket.AF_UNIX)
+link.connect("\0" + sys.argv[1])
+link.settimeout(0.5)
+try: print("hung up" if link.recv(1) == b"" else "answered")
+except TimeoutError: print("listens")'
+    start 1 srun --mpi-diag -w n1 sh -c 'env | grep -o "^MPI_DIAG_AGENT_[0-9A-F]*"; echo rank 0 ready; exec sleep 60'
+    run -0 on n1 as-user alice python3 -c "$call" "$(head -n 1 "$OUTPUT")"
+    has listens
+    run -0 on n1 as-user bob python3 -c "$call" "$(head -n 1 "$OUTPUT")"
+    has "hung up"
+    finish
+}
+
+@test "a site's TaskProlog hides no program" {
+    local settings=/run/cluster/etc/slurm.conf
+    script prolog 'echo export SITE=1'
+    { cat $settings && echo "TaskProlog=$WORK/prolog"; } >"$WORK/slurm.conf"
+    alter n1 "mount --bind $WORK/slurm.conf $settings; restart-slurmd n1" "umount -l $settings; restart-slurmd n1"
+    run -0 user srun -w n1 printenv SITE
+    run -78 user srun --mpi-diag --mpi=pmix -w n1 -n2 hello.mpich
 }

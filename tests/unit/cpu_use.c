@@ -17,8 +17,7 @@ TEST(threads_are_too_many_only_if_they_are_busy_and_clearly_exceed_their_cpus)
         {.demand = {8, 8, 8.0, 2}}, /* --overcommit */
         {.demand = {1, 0, 0.0, 0}}, /* too young to be measured */
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_FINDINGS struct findings findings = {0};
         assert_int_equal(cpu_use_judge_demand(row->demand, row->launcher, &findings),
                          row->summary != NULL);
@@ -33,15 +32,15 @@ TEST(threads_are_too_many_only_if_they_are_busy_and_clearly_exceed_their_cpus)
 LAUNCH_CHECK_TEST("tasks-unused", tasks_are_unused_only_if_an_mpi_program_ran_alone_on_one_cpu)
 {
     static const struct {
-        struct batch_use use; /* tasks, program, ran in parallel, CPU seconds, seconds */
+        struct batch_use use; /* tasks, program, ran in parallel, then the three times */
         bool warns;
     } cases[] = {
-        {{4, "app", false, 100, 100}, true},  {{4, "app", false, 129, 100}, true},
-        {{4, "app", false, 131, 100}, false}, {{4, "app", true, 100, 100}, false},
-        {{1, "app", false, 100, 100}, false}, {{4, NULL, false, 100, 100}, false},
+        {{4, "app", false, 100, 100, 99}, true},  {{4, "app", false, 129, 100, 99}, true},
+        {{4, "app", false, 131, 100, 99}, false}, {{4, "app", true, 100, 100, 99}, false},
+        {{1, "app", false, 100, 100, 99}, false}, {{4, NULL, false, 100, 100, 99}, false},
+        {{4, "app", false, 5, 100, 390}, false},  {{4, "app", false, 100, 100, 10}, false},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         AUTO_FINDINGS struct findings findings = {0};
         cpu_use_judge_batch(row->use, &findings);
         assert_findings(&findings, row->warns ? "warning tasks-unused" : "");

@@ -80,8 +80,7 @@ TEST(a_witnessed_failure_is_named_unless_something_else_came_first)
         {{ENDED(SIGNAL(15)), SEEN("'signal':6")}, .findings = ""},
         {{SEEN("'signal':28")}, .findings = ""},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         CLEANUP(deaths_clear) struct deaths deaths = {0};
         AUTO_FINDINGS struct findings findings = {0};
         for (const char *const *text = row->messages; *text; text++) {

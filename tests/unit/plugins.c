@@ -15,8 +15,7 @@ TEST(a_plugin_may_wrap_any_task_by_its_name_or_its_calls_unless_it_is_pyxis)
         {"site.so", true, true, false},
         {"site.so", false, false, false},
     };
-    EACH_CASE(row, cases)
-    {
+    EACH_CASE (row, cases) {
         assert_int_equal(plugin_may_wrap_tasks(row->file, row->makes_call), row->may_wrap);
         assert_int_equal(plugin_is_pyxis(row->file), row->is_pyxis);
     }
@@ -39,7 +38,7 @@ TEST(only_a_variable_that_names_a_container_asks_for_one)
         {"_SLURM_SPANK_OPTION_pyxis_container_mounts=/a", false},
         {"NOTE=SLURM_CONTAINER=/bundle", false},
     };
-    EACH_CASE(row, cases)
-    if (variable_asks_for_container(row->entry) != row->asks)
-        fail_msg("%s", row->entry);
+    EACH_CASE (row, cases)
+        if (variable_asks_for_container(row->entry) != row->asks)
+            fail_msg("%s", row->entry);
 }

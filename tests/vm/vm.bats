@@ -117,6 +117,8 @@ status_is() {
     has_lines 1 'rank +0 .*MPI_Recv'
     run ! user "${launch[@]}" sh -c 'deadlock.openmpi; true'
     has_lines 1 'error \[hang\]'
+    run ! user "${launch[@]/hang=8/no-probe,hang=8}" sh -c 'deadlock.openmpi; true'
+    has_lines 1 'error \[hang\]'
     run -0 user env ASAN_OPTIONS=verbosity=0 srun --mpi-diag=hang=8 printenv ASAN_OPTIONS
     has "verify_asan_link_order=0:verbosity=0"
     sysctl -q kernel.yama.ptrace_scope=2
