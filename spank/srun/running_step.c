@@ -100,7 +100,8 @@ void running_step_take_look(struct running_step *step, const struct watch_report
 {
     const struct step_report *report = &step->outlet.report;
     int seconds = report->policy->hang_seconds;
-    if (!seconds)
+    /* Ranks that are being killed look like anything. */
+    if (!seconds || step->was_ended)
         return;
     if (step->time_limit < 0 && !look->done)
         step->time_limit = time_limit_of_step(step->slurm_bin, report->job, report->step);
