@@ -41,8 +41,8 @@ if __name__ == "__main__":
         50, lambda: call_seconds(WITHOUT, 1), lambda: call_seconds(WITH, 1)
     )
     row(
-        "A million calls of MPI_Barrier, with the probe against without",
-        f"{probed / plain:.3f} times ({probed * 1000:.1f} and {plain * 1000:.1f} ms)",
+        "100,000 calls of MPI_Barrier, with the probe against without",
+        f"{probed / plain:.3f} times ({probed * 1000:.2f} and {plain * 1000:.2f} ms)",
         "the same (within 2%)",
         probed <= 1.02 * plain,
     )
