@@ -31,13 +31,14 @@ void launch_decide(struct agent *agent, struct launch *launch)
                                  .needs_rank_keys = launch->found.needs_rank_keys};
 }
 
-/* A refusal is explained each time. */
+/* A refusal is explained each time, and fixes nothing. */
 static void take_news(struct agent *agent, struct launch *launch, struct findings *news)
 {
     EACH_FINDING (finding, &launch->plan.findings) {
         AUTO_FREE char *key =
             text_format("%s %d %s", finding->id, finding->severity, finding->summary);
-        if (strings_contain(&agent->told, key) && !launch->decision->header.refused)
+        if (launch->decision->header.refused ? finding->severity == SEVERITY_FIXED
+                                             : strings_contain(&agent->told, key))
             continue;
         if (agent->told.count < TOLD_LIMIT)
             strings_add(&agent->told, key);

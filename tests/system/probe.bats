@@ -109,10 +109,11 @@ is_caught() {
     has "was started by Open MPI's mpirun"
     has "went on after 78"
     lacks "rank 0 of"
-    run -0 batch 'mpirun.mpich hello.openmpi; echo "went on after $?"' --mpi-diag "${TWO_NODES[@]}"
+    run -0 batch 'mpirun.mpich window.openmpi; echo "went on after $?"' --mpi-diag "${TWO_NODES[@]}"
+    lacks "mpi-diag: fixed"
     has "was started by MPICH's mpirun"
     has "went on after 78"
-    lacks "rank 0 of"
+    lacks "window ok"
 }
 
 @test "the same under salloc" {
