@@ -69,14 +69,13 @@ bool running_step_take_report(struct running_step *step, struct node_report *fro
 {
     struct step_report *report = &step->outlet.report;
     step_report_add(report, from_node);
-    /* Given a moment, the other nodes refuse too, and ranks that srun started exit by themselves.
-     */
-    bool refused_at_init = report->refused && report->init_reporters.count;
-    if (!step_report_complete(report) || refused_at_init ||
-        (from_node->at_init && !step_report_compare_at_init(report)))
+    if (!step_report_complete(report))
         return false;
     add_mpiruns_node(report);
     step_report_compare(report);
+    /* Given a moment, the other nodes report from MPI_Init too, and refused ranks exit unaided. */
+    if (report->init_reporters.count && (report->refused || !step_report_compare_at_init(report)))
+        return false;
     running_step_deliver(step, &(struct findings){0});
     return true;
 }

@@ -22,6 +22,8 @@ teardown() {
     scancel --quiet --user alice
     scancel --quiet --user bob
     eventually no_jobs
+    # Without cgroups, Slurm does not find an agent that the test has stopped.
+    pkill -CONT -x agent || true
     reset-nodes || return
     rm -rf $WORK /run/cluster/home/*/.openmpi
     no_sanitizer_reports /run/cluster/sanitizer
