@@ -12,7 +12,6 @@ struct agent {
     /* From the launch of the step's tasks. */
     struct step_facts facts;
     char *program_name, *program_path; /* that they run, behind any wrappers; or NULL */
-    bool launches;                     /* they are mpirun or its daemons */
     bool has_launched, srun_answers;
 
     bool daemon_failed;  /* it is not waited for again */

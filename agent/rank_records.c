@@ -77,7 +77,7 @@ static enum launcher launcher_of(const char *ancestor, const struct step_facts *
 
 static int count_in(const struct text_map *environment, const char *name, int otherwise)
 {
-    return smaller(text_to_count(text_map_get(environment, name), otherwise), COUNT_LIMIT);
+    return text_to_capped_count(text_map_get(environment, name), otherwise);
 }
 
 static void find_numbers(struct rank_record *record, const struct step_facts *step,

@@ -10,7 +10,7 @@ enum { NODE_LIST_LIMIT = 8192 };
 
 static int count_in(const struct plan *plan, const char *name)
 {
-    return smaller(text_to_count(plan_get(plan, name), 0), COUNT_LIMIT);
+    return text_to_capped_count(plan_get(plan, name), 0);
 }
 
 /* The orders count one component of a heterogeneous step, and the environment all of them. */
@@ -106,7 +106,6 @@ struct launch task_launch_decide(struct agent *agent, const struct question *que
 
     agent->has_launched = true;
     agent->facts = launch.facts;
-    agent->launches = launch.found.is_launcher;
     text_replace(&agent->program_name, text_copy(launch.found.name));
     text_replace(&agent->program_path, text_copy(launch.found.real_path));
     report(agent, &launch, &question->header);

@@ -1,5 +1,7 @@
 #include "lib/slurm/nodes.h"
 
+#include "lib/util/ranges.h"
+
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -121,16 +123,12 @@ static bool expand_name(struct strings *names, const char *pattern)
     AUTO_FREE char *inside = text_format("%.*s", (int)(close - open - 1), open + 1);
     AUTO_STRINGS struct strings runs = strings_split(inside, ",");
     EACH_STRING (run, &runs) {
-        char *upper = *run;
-        const char *lower = strsep(&upper, "-");
-        long long first = 0;
-        long long last = 0;
-        if (!text_to_number(lower, 0, INT_MAX, &first) ||
-            !text_to_number(upper ? upper : lower, first, INT_MAX, &last))
+        struct range range;
+        if (!range_parse(&range, *run, INT_MAX))
             return false;
-        for (long long number = first; number <= last; number++) {
+        for (long long number = range.first; number <= range.last; number++) {
             AUTO_FREE char *name = text_format("%.*s%0*lld%s", (int)(open - pattern), pattern,
-                                               (int)strlen(lower), number, close + 1);
+                                               (int)strlen(*run), number, close + 1);
             if (!expand_name(names, name))
                 return false;
         }

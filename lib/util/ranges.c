@@ -31,18 +31,27 @@ void ranges_merge(struct ranges *set, const struct ranges *other)
         ranges_add(set, range->first, range->last);
 }
 
+bool range_parse(struct range *range, char *text, uint32_t most)
+{
+    char *upper = text;
+    const char *lower = strsep(&upper, "-");
+    long long first = 0;
+    long long last = 0;
+    if (!text_to_number(lower, 0, most, &first) ||
+        !text_to_number(upper ? upper : lower, first, most, &last))
+        return false;
+    *range = (struct range){(uint32_t)first, (uint32_t)last};
+    return true;
+}
+
 bool ranges_parse(struct ranges *set, const char *text)
 {
     AUTO_STRINGS struct strings pieces = strings_split(text, ",");
     EACH_STRING (piece, &pieces) {
-        char *upper = *piece;
-        const char *lower = strsep(&upper, "-");
-        long long first = 0;
-        long long last = 0;
-        if (!text_to_number(lower, 0, UINT32_MAX, &first) ||
-            !text_to_number(upper ? upper : lower, first, UINT32_MAX, &last))
+        struct range range;
+        if (!range_parse(&range, *piece, UINT32_MAX))
             return false;
-        ranges_add(set, (uint32_t)first, (uint32_t)last);
+        ranges_add(set, range.first, range.last);
     }
     return true;
 }

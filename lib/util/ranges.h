@@ -16,6 +16,8 @@ struct ranges {
 
 void ranges_add(struct ranges *set, uint32_t first, uint32_t last);
 void ranges_merge(struct ranges *set, const struct ranges *other);
+/* One N or N-M, up to `most`. It cuts the text at the dash. */
+bool range_parse(struct range *range, char *text, uint32_t most);
 /* Adds what the text names. False if any of it is malformed. */
 bool ranges_parse(struct ranges *set, const char *text);
 struct ranges ranges_without(const struct ranges *set, const struct ranges *other);

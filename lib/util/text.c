@@ -157,6 +157,11 @@ int text_to_count(const char *text, int otherwise)
     return (int)number;
 }
 
+int text_to_capped_count(const char *text, int otherwise)
+{
+    return smaller(text_to_count(text, otherwise), COUNT_LIMIT);
+}
+
 /* Small enough to add a few. */
 static const long long FIGURE_LIMIT = 1LL << 60;
 

@@ -32,6 +32,8 @@ char *text_for_shell(const char *text);
 bool text_to_number(const char *text, long long lowest, long long highest, long long *number);
 /* The number, or `otherwise` where the text is no number from 0 to INT_MAX. */
 int text_to_count(const char *text, int otherwise);
+/* The same, but at most COUNT_LIMIT. */
+int text_to_capped_count(const char *text, int otherwise);
 
 /* The number behind `key` at the start of a line, as in /proc/meminfo; 0 if there is none. */
 long long text_figure(const char *text, const char *key);

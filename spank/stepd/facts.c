@@ -25,7 +25,7 @@ static const char *variable(spank_t spank, const char *name)
 
 static int count_in(spank_t spank, const char *name)
 {
-    return smaller(text_to_count(variable(spank, name), 0), COUNT_LIMIT);
+    return text_to_capped_count(variable(spank, name), 0);
 }
 
 static int item_number(spank_t spank, spank_item_t item)
