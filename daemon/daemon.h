@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/contexts.h"
+#include "daemon/draining.h"
 #include "daemon/health.h"
 #include "daemon/recorder.h"
 #include "lib/messages/wire.h"
@@ -14,6 +15,7 @@ struct daemon {
     json_object *topology;
     struct contexts contexts;
     struct health health;
+    struct draining draining;
     struct recorder recorder;
 };
 

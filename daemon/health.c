@@ -99,11 +99,6 @@ static void take_findings(struct health *health, struct findings *fresh)
         health->sound_since = health->sampled;
 }
 
-void health_save(struct health *health)
-{
-    stored_save(HISTORY_FILE, json_object_get(health->history), 0644, &health->saving_fails);
-}
-
 static void on_sample(enum child_end end, const char *output, void *argument)
 {
     struct health *health = argument;
@@ -115,7 +110,7 @@ static void on_sample(enum child_end end, const char *output, void *argument)
                  health->sample);
     take_findings(health, &fresh);
     if (!text_equal(before, object_line(health->history)) || health->saving_fails)
-        health_save(health);
+        stored_save(HISTORY_FILE, json_object_get(health->history), 0644, &health->saving_fails);
     schedule(health);
 }
 

@@ -34,5 +34,3 @@ void health_refresh(struct health *health);
 struct health_reply health_reply_of(const struct health *health);
 /* Fills in what a step that starts here should be told. */
 void health_tell_step(const struct health *health, struct step_reply *reply);
-/* For a change to `history`. */
-void health_save(struct health *health);

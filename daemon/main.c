@@ -102,6 +102,9 @@ static void serve(struct daemon *daemon, int listener)
     }
     contexts_open(&daemon->contexts, daemon->events, &daemon->config, &daemon->health);
     health_open(&daemon->health, daemon->events, &daemon->config);
+    /* systemd names the unit's StateDirectory=. */
+    const char *state = getenv("STATE_DIRECTORY");
+    draining_open(&daemon->draining, text_empty(state) ? STATE_DIRECTORY : state);
     recorder_open(&daemon->recorder, daemon->events, &daemon->config);
     struct server *server =
         server_create(daemon->events, listener,
@@ -118,6 +121,7 @@ static void serve(struct daemon *daemon, int listener)
     unlink(SOCKET_FILE);
     server_destroy(server);
     recorder_close(&daemon->recorder);
+    draining_close(&daemon->draining);
     health_close(&daemon->health);
     contexts_close(&daemon->contexts);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)

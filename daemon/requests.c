@@ -1,7 +1,6 @@
 /* The socket's messages, and who may send each. */
 #include "daemon/daemon.h"
 
-#include "daemon/draining.h"
 #include "lib/util/deadline.h"
 #include "lib/util/process.h"
 
@@ -20,7 +19,7 @@ static json_object *on_health(struct daemon *daemon, json_object *json, const st
     if (health_request_read(json).refresh)
         health_refresh(&daemon->health);
     CLEANUP(health_reply_clear) struct health_reply reply = health_reply_of(&daemon->health);
-    reply.drain = draining_order(&daemon->health);
+    reply.drain = draining_order(&daemon->draining, &daemon->health);
     return health_reply_write(&reply);
 }
 
@@ -28,7 +27,7 @@ static json_object *on_drain_outcome(struct daemon *daemon, json_object *json,
                                      const struct ucred *caller)
 {
     READ_MESSAGE(drain_outcome, request, json);
-    draining_note(&daemon->health, request.outcome);
+    draining_note(&daemon->draining, &daemon->health, &request);
     return message_new("ok");
 }
 
@@ -53,7 +52,8 @@ static json_object *on_job_begin(struct daemon *daemon, json_object *json,
     READ_MESSAGE(job_begin, request, json);
     contexts_reclaim(&daemon->contexts);
     CLEANUP(job_reply_clear)
-    struct job_reply reply = {contexts_units(&daemon->contexts), draining_order(&daemon->health)};
+    struct job_reply reply = {contexts_units(&daemon->contexts),
+                              draining_order(&daemon->draining, &daemon->health)};
     struct ledger_job *job = open_job(&daemon->contexts, &request.job, &reply.units);
     if (job) {
         job->held = true;

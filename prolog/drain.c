@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { SLURM_LIMIT_MS = 5000, TURN_MS = 200 };
+enum { SLURM_LIMIT_MS = 5000 };
 
 #define AUTO_NODE_STATE CLEANUP(node_state_clear)
 
@@ -40,10 +40,10 @@ static bool update(const char *bin, const char *node, const char *state, const c
     return done != NULL;
 }
 
-static void tell_daemon(const char *outcome)
+static void tell_daemon(const char *outcome, const char *reason)
 {
-    json_object_put(hook_call(drain_outcome_write(&(struct drain_outcome){(char *)outcome}),
-                              "it has not learnt of this"));
+    struct drain_outcome news = {(char *)outcome, (char *)reason};
+    json_object_put(hook_call(drain_outcome_write(&news), "it has not learnt of this"));
 }
 
 static bool is_free_to_drain(const struct drain_order *order, const char *node, const char *fault)
@@ -77,25 +77,46 @@ static void brake(struct fleet fleet, const char *node, const char *fault)
                "more. The fault is probably the fabric's, so check the subnet manager and the "
                "switches: %s",
                node, fleet.drained_others, fleet.nodes, fault);
-    tell_daemon(OUTCOME_BRAKED);
+    tell_daemon(OUTCOME_BRAKED, NULL);
 }
 
-static bool take_back(const struct drain_order *order, const char *node, const char *reason)
+/* False also if Slurm does not say, and then the daemon will have the next check ask again. */
+static bool is_own_drain(const struct drain_order *order, const char *node, const char *reason)
 {
     AUTO_NODE_STATE struct node_state state = state_of(order->slurm_bin, node);
-    return text_starts(state.reason, reason) &&
-           update(order->slurm_bin, node, "State=UNDRAIN", NULL);
+    bool is_own = node_is_drained_for(&state, reason);
+    if (state.is_known && !is_own)
+        tell_daemon(OUTCOME_GONE, NULL);
+    return is_own && !state.is_down;
 }
 
-/*
- * Taking turns makes a race rare, and counting again after the drain settles it: of the nodes that
- * stay drained, the last to count has seen all the others.
- */
+/* RESUME would also cancel a reboot that an administrator has asked for. */
+static bool undrain(const struct drain_order *order, const char *node)
+{
+    return update(order->slurm_bin, node, "State=UNDRAIN", NULL);
+}
+
+/* Counting again settles a race: of the nodes that stay drained, the last to count has seen all. */
+static void settle(const struct drain_order *order, const char *node, const char *reason,
+                   const char *fault)
+{
+    struct fleet fleet = fleet_of(order->slurm_bin, node);
+    if (has_room(order, fleet)) {
+        hook_say("drained %s: %s", node, fault);
+        tell_daemon(OUTCOME_DRAINED, reason);
+    } else if (is_own_drain(order, node, reason) && undrain(order, node)) {
+        brake(fleet, node, fault);
+    } else {
+        hook_say("%s may be drained beyond drain_limit until the next health check", node);
+    }
+}
+
+/* Taking turns makes a race rare. */
 static void drain(const struct drain_order *order, const char *node, int turns_ms)
 {
     struct fleet fleet = fleet_of(order->slurm_bin, node);
     if (has_room(order, fleet) && fleet.place) {
-        sleep_ms((int)((int64_t)fleet.place * turns_ms / larger(fleet.nodes, turns_ms / TURN_MS)));
+        sleep_ms(fleet_turn_ms(fleet, turns_ms));
         if (!is_free_to_drain(order, node, order->fault))
             return;
         fleet = fleet_of(order->slurm_bin, node);
@@ -105,17 +126,11 @@ static void drain(const struct drain_order *order, const char *node, int turns_m
         return;
     }
     AUTO_FREE char *reason = drain_reason(order->id, order->fault, order->stays_out);
-    if (!update(order->slurm_bin, node, "State=DRAIN", reason)) {
+    tell_daemon(OUTCOME_DRAINING, reason);
+    if (update(order->slurm_bin, node, "State=DRAIN", reason))
+        settle(order, node, reason, order->fault);
+    else
         hook_say("scontrol failed to drain %s: %s", node, order->fault);
-        return;
-    }
-    fleet = fleet_of(order->slurm_bin, node);
-    if (!has_room(order, fleet) && take_back(order, node, reason)) {
-        brake(fleet, node, order->fault);
-        return;
-    }
-    hook_say("drained %s: %s", node, order->fault);
-    tell_daemon(OUTCOME_DRAINED);
 }
 
 static void dry_run(const struct drain_order *order, const char *node)
@@ -138,18 +153,18 @@ void drain_if_ordered(const struct drain_order *order, int turns_ms)
         dry_run(order, node);
 }
 
-void resume_if_ordered(const struct drain_order *order)
+void drain_review(const struct drain_order *order)
 {
-    if (!order->may_resume || !order->slurm_bin)
-        return;
     AUTO_FREE char *node = node_own_name();
-    AUTO_NODE_STATE struct node_state state = state_of(order->slurm_bin, node);
-    if (!state.is_drained || state.is_down || !drain_reason_allows_resume(state.reason))
+    if ((!order->may_resume && !order->is_unsettled) || !order->slurm_bin ||
+        !is_own_drain(order, node, order->own_reason))
         return;
-    /* RESUME would also cancel a reboot that an administrator has asked for. */
-    bool is_resumed = update(order->slurm_bin, node, "State=UNDRAIN", NULL);
-    hook_say("%s %s, which has stayed healthy",
-             is_resumed ? "resumed" : "scontrol failed to resume", node);
-    if (is_resumed)
-        tell_daemon(OUTCOME_RESUMED);
+    if (!order->may_resume) {
+        settle(order, node, order->own_reason, order->own_reason);
+    } else if (undrain(order, node)) {
+        hook_say("resumed %s, which has stayed healthy", node);
+        tell_daemon(OUTCOME_RESUMED, NULL);
+    } else {
+        hook_say("scontrol failed to resume %s, which has stayed healthy", node);
+    }
 }

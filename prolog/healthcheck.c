@@ -13,8 +13,8 @@ int main(void)
             health_request_write(&(struct health_request){first}), "the fabric was not checked");
         READ_MESSAGE(health_reply, reply, json);
         if (reply.health.settled) {
+            drain_review(&reply.drain);
             drain_if_ordered(&reply.drain, TURNS_MS);
-            resume_if_ordered(&reply.drain);
         }
         if (reply.health.settled || !json || deadline_passed(deadline))
             return 0;

@@ -2,8 +2,6 @@
 
 #include "lib/report/ids.h"
 
-#include <string.h>
-
 #define STAYS_OUT "keeps coming back, so it stays out"
 
 enum { FAULT_LIMIT = 200 };
@@ -25,12 +23,4 @@ char *drain_reason(const char *id, const char *fault, bool stays_out)
         if (text_equal(id, causes[i].id))
             start = causes[i].start;
     return text_format("%s%s%.*s", start, stays_out ? STAYS_OUT "; " : "", FAULT_LIMIT, fault);
-}
-
-bool drain_reason_allows_resume(const char *reason)
-{
-    for (size_t i = 0; i < COUNT_OF(causes); i++)
-        if (text_starts(reason, causes[i].start))
-            return !strstr(reason, STAYS_OUT);
-    return false;
 }

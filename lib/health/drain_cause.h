@@ -7,5 +7,3 @@
 
 /* Its first 20 characters, all that `sinfo -R` shows, name the cause. */
 char *drain_reason(const char *id, const char *fault, bool stays_out);
-/* Only for a reason that drain_reason made, and that is not marked to stay out. */
-bool drain_reason_allows_resume(const char *reason);

@@ -7,8 +7,10 @@ static const struct type DRAIN_ORDER_TYPE = RECORD(
     drain_order, MEMBER_AS(drain_order, fault, "drain", TEXT_TYPE), MEMBER(drain_order, slurm_bin),
     MEMBER(drain_order, would_drain), MEMBER_AS(drain_order, id, "drain_id", TEXT_TYPE),
     MEMBER_AS(drain_order, limit, "drain_limit", TEXT_TYPE),
-    MEMBER_OF(drain_order, stays_out, MARK_TYPE), MEMBER_OF(drain_order, may_resume, MARK_TYPE));
-DEFINE_MESSAGE(drain_outcome, "drain-outcome", MEMBER(drain_outcome, outcome));
+    MEMBER_OF(drain_order, stays_out, MARK_TYPE), MEMBER_OF(drain_order, may_resume, MARK_TYPE),
+    MEMBER_AS(drain_order, is_unsettled, "unsettled", MARK_TYPE), MEMBER(drain_order, own_reason));
+DEFINE_MESSAGE(drain_outcome, "drain-outcome", MEMBER(drain_outcome, outcome),
+               MEMBER(drain_outcome, reason));
 
 DEFINE_MESSAGE(job_begin, "job-begin", MEMBERS_OF(job_begin, job, JOB_ON_NODE_TYPE),
                MEMBER(job_begin, cpus));

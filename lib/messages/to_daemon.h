@@ -18,15 +18,19 @@ struct drain_order {
     char *fault, *slurm_bin;
     char *would_drain; /* in place of `fault` in a dry run, which an older hook must not act on */
     char *id, *limit;
-    bool stays_out, may_resume;
+    char *own_reason; /* of mpi-diag's present drain, for the last two flags */
+    bool stays_out, may_resume, is_unsettled;
 };
 
+#define OUTCOME_DRAINING "draining" /* said first, as the hook may not get to say more */
 #define OUTCOME_DRAINED "drained"
 #define OUTCOME_BRAKED "braked"
 #define OUTCOME_RESUMED "resumed"
+#define OUTCOME_GONE "gone" /* someone has lifted the drain, or changed its reason */
 
 struct drain_outcome {
     char *outcome;
+    char *reason; /* while the node is drained */
 };
 DECLARE_MESSAGE(drain_outcome);
 

@@ -97,7 +97,7 @@ static const struct key {
     {"health", "interface_rate", AT(interface_rate), NUMBER, "0", .highest = 100000},
     {"health", "pcie_speed", AT(pcie_speed), NUMBER, "0", .highest = 1024},
     {"health", "pcie_width", AT(pcie_width), NUMBER, "0", .highest = 32},
-    {"history", "dir", AT(history_dir), TEXT, "/var/lib/mpi-diag/history",
+    {"history", "dir", AT(history_dir), TEXT, STATE_DIRECTORY "/history",
      .problem = optional_directory_problem},
     {"history", "group", AT(history_group), TEXT, .preset = ""},
     {"history", "days", AT(history_days), NUMBER, "90", .lowest = 1, .highest = 3650},

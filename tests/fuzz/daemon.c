@@ -17,6 +17,8 @@ static struct daemon *the_daemon(void)
         text_replace(&daemon.config.slurm_bin, mock_path("absent"));
         contexts_open(&daemon.contexts, daemon.events, &daemon.config, &daemon.health);
         health_open(&daemon.health, daemon.events, &daemon.config);
+        AUTO_FREE char *state = mock_path("absent");
+        draining_open(&daemon.draining, state);
         daemon.config.history_syslog = false;
         text_replace(&daemon.config.history_dir, text_copy(""));
         recorder_open(&daemon.recorder, daemon.events, &daemon.config);

@@ -44,29 +44,79 @@ checks_to() {
     status_holds $node '.health.braked | not'
 }
 
+reboot_n1() {
+    daemon stop n1
+    rm -r "$NODES/n1/run/mpi-diag"
+    daemon start n1
+}
+
+# Longer than resume_after, with a health check at either end.
+stays_drained() {
+    eventually status_holds n1 '.health.verdict == "healthy"'
+    checks_to n1
+    sleep 1.5
+    checks_to n1
+}
+
 # bats test_tags=slow
-@test "a node that stays healthy is resumed, but not from another's drain and not again and again" {
+@test "a node that stays healthy is resumed, but not again and again, even across reboots" {
     fake-hfi n1 8
-    configure "[health]" "drain = yes" "resume_after = 2" "resume_limit = 1"
+    configure "[health]" "drain = yes" "resume_after = 1" "resume_limit = 1"
     echo '1: DOWN' >"$(port n1)/state"
     checks_to n1
     fake-hfi n1 8
-    checks_to n1
+    reboot_n1
     eventually checks_to ""
-    scontrol update nodename=n1 state=drain reason="mpi-diag: says to change the cable"
-    checks_to n1
-    scontrol update nodename=n1 state=resume
-    daemon start n1
+    reboot_n1
+    eventually status_holds n1 '.health.verdict == "healthy"'
     echo '1: DOWN' >"$(port n1)/state"
     checks_to n1
     [[ $(sinfo -h -n n1 -o %E) == *"stays out"* ]]
     fake-hfi n1 8
-    eventually may_resume
-    checks_to n1
+    reboot_n1
+    stays_drained
 }
 
-may_resume() {
-    on n1 ask-daemon <<<'{"v":1,"type":"health","refresh":true}' | jq -e .may_resume >/dev/null
+@test "a drain to whose reason an administrator has added is no longer resumed" {
+    fake-hfi n1 8
+    configure "[health]" "drain = yes" "resume_after = 1"
+    echo '1: DOWN' >"$(port n1)/state"
+    checks_to n1
+    scontrol update nodename=n1 state=drain reason="$(sinfo -h -n n1 -o %E), new cable ordered"
+    fake-hfi n1 8
+    daemon reload n1
+    stays_drained
+}
+
+@test "a node is not resumed after a reboot while one of its two ports is still down" {
+    fake-hfi n1 8 2
+    configure "[health]" "drain = yes" "resume_after = 1"
+    eventually status_holds n1 '.health.verdict == "healthy"'
+    echo '1: DOWN' >"$(port n1)/state"
+    checks_to n1
+    reboot_n1
+    stays_drained
+    fake-hfi n1 8 2
+    eventually checks_to ""
+}
+
+@test "a drain beyond the limit that Slurm took but did not confirm is lifted by the next check" {
+    mkdir "$WORK/bin"
+    ln -s "$(command -v sinfo)" "$WORK/bin"
+    # Another node wins the race meanwhile, and the answer is lost.
+    install /dev/stdin "$WORK/bin/scontrol" <<EOF
+#!/bin/sh
+$(command -v scontrol) "\$@" || exit
+[ "\$3" = State=DRAIN ] || exit 0
+$(command -v scontrol) update NodeName=n2 "\$3" "\$4"
+exit 1
+EOF
+    fake-hfi n1 8
+    configure "[health]" "drain = yes" "[paths]" "slurm_bin = $WORK/bin"
+    echo '2: INIT' >"$(port n1)/state"
+    checks_to n1,n2
+    run -0 checks_to n2
+    has "NOT DRAINING n1"
 }
 
 @test "a poor link is told to jobs, and drains where the site chose that warning, after a dry run" {
@@ -108,32 +158,51 @@ may_resume() {
     has_lines 3 '^health '
 }
 
+# A second controller, whose nodes m1 to m200 have no slurmd. n1 runs the hooks of all.
+start_large_cluster() {
+    mkdir "$WORK/state"
+    {
+        grep -E '^(SlurmctldHost|SlurmUser|AuthInfo|MailProg)=' "$SLURM_CONF"
+        printf '%s\n' ClusterName=large SlurmctldPort=16817 SlurmdPort=16818 SlurmdTimeout=0 \
+            "StateSaveLocation=$WORK/state" "SlurmctldPidFile=$WORK/pid" "SlurmctldLogFile=$WORK/log" \
+            "NodeName=m"{1..200}" NodeAddr=127.0.0.1" "PartitionName=main Nodes=ALL"
+    } >"$WORK/slurm.conf"
+    SLURM_CONF=$WORK/slurm.conf timeout 120 slurmctld -D &>/dev/null 3>&- &
+    controller=$!
+    # Slurm does not undrain a node whose state is still unknown.
+    eventually large scontrol update nodename='m[1-200]' state=down reason=new
+    large scontrol update nodename='m[1-200]' state=resume
+}
+
+large() {
+    SLURM_CONF=$WORK/slurm.conf "$@"
+}
+
+# usage: all_run HOOK    Sets $left to the nodes that stay drained, and $ever to all that were.
+all_run() {
+    : >"$WORK/log"
+    seq -f SLURMD_NODENAME=m%g 200 | large on n1 xargs -P 200 -I NAME \
+        env NAME SLURM_JOB_ID=7 SLURM_JOB_UID=0 "$PREFIX/libexec/mpi-diag/$1" 2>"$WORK/said"
+    left=$(large sinfo -h -N -t drain | wc -l)
+    ever=$(grep -c 'state set to DRAIN' "$WORK/log")
+    echo "$1: $left stay drained, of $ever"
+}
+
 # bats test_tags=alone
-@test "of 100 simulated nodes that decide at once, no more than the limit stay drained" {
-    local node checks=()
-    mkdir "$WORK"/{bin,drained}
-    install "$SOURCE/tests/system/stand-in-slurm" "$WORK/bin/scontrol"
-    ln -s scontrol "$WORK/bin/sinfo"
+@test "of 200 nodes that decide at once, no more than the limit stay drained" {
+    local controller left ever
+    start_large_cluster
     fake-hfi n1 8
     echo '2: INIT' >"$(port n1)/state"
-    configure "[health]" "drain = yes" "drain_limit = 5%" "[paths]" "slurm_bin = $WORK/bin"
+    configure "[health]" "drain = yes" "drain_limit = 5%"
     eventually status_holds n1 '.health.verdict == "fault" and .health.settled'
-    # Each takes itself for the first in turn, which is the worst case.
-    touch "$WORK/unlisted"
-    for node in m{1..40}; do
-        on n1 env SLURMD_NODENAME="$node" "$PREFIX/libexec/mpi-diag/healthcheck" 2>>"$WORK/said" 3>&- &
-        checks+=($!)
-    done
-    wait "${checks[@]}"
-    (($(find "$WORK/drained" -type f | wc -l) <= 5))
-    grep -q UNDRAIN "$WORK/updates"
-    rm -f "$WORK"/{unlisted,updates,drained/*}
-    checks=()
-    for node in m{1..100}; do
-        on n1 env SLURMD_NODENAME="$node" "$PREFIX/libexec/mpi-diag/healthcheck" 2>>"$WORK/said" 3>&- &
-        checks+=($!)
-    done
-    wait "${checks[@]}"
-    (($(grep -c =DRAIN "$WORK/updates") <= 7))
-    (($(find "$WORK/drained" -type f | wc -l) == 5))
+    all_run healthcheck
+    ((left <= 10 && ever >= 10 && ever < 100))
+    (($(grep -c "NOT DRAINING" "$WORK/said") > 100))
+    large scontrol update state=undrain nodename="$(large sinfo -h -N -t drain -o %N | paste -sd,)"
+    # The prolog's turns are too short to keep so many apart.
+    all_run prolog
+    ((left <= 10 && ever >= 10))
+    kill "$controller"
+    wait "$controller"
 }
