@@ -110,6 +110,8 @@ static struct rank_failure failure_of(const struct agent *agent, const struct ra
 static void pass_on(struct agent *agent, const struct rank_failure *failure)
 {
     AUTO_FINDINGS struct findings findings = {0};
+    if (failure->signal && !failure->is_task)
+        history_tell_crash(&agent->outlet.report, failure->rank, failure->signal);
     if (agent->script.listener >= 0) {
         script_verdict_take_failure(agent, failure);
         return;

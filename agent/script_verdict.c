@@ -106,13 +106,6 @@ void script_verdict_take_failure(struct agent *agent, const struct rank_failure 
     script->has_failed_launch = failure->is_launcher;
 }
 
-/* It is the job's cause, whatever the script makes of it. */
-static void keep_first_step(struct agent *agent, const struct script_news *news)
-{
-    record_copy(&script_news_type, &agent->script.step, news);
-    history_tell_findings(&agent->outlet.report, &news->verdict);
-}
-
 void script_verdict_take_step(struct agent *agent, const struct script_news *news)
 {
     struct script *script = &agent->script;
@@ -125,7 +118,7 @@ void script_verdict_take_step(struct agent *agent, const struct script_news *new
     if (script->step.step || script->has_failed_launch)
         script->other_failed_steps++;
     else
-        keep_first_step(agent, news);
+        record_copy(&script_news_type, &script->step, news);
     if (script->has_failed_launch)
         return;
     /* What follows the latest step's verdict is the script's own. */
@@ -189,6 +182,7 @@ static void recall_step(struct agent *agent, struct findings *findings)
         return;
     }
     findings_copy(&agent->outlet.report.shown, &script->step.verdict);
+    history_tell_findings(&agent->outlet.report, &script->step.verdict);
     AUTO_FREE char *which =
         text_format(script->other_failed_steps ? "step %s (and later %d more)" : "step %s",
                     script->step.step, script->other_failed_steps);

@@ -18,6 +18,7 @@ enum {
     BATCH_LIMIT = 24 << 10,
     GATHER_MS = 250,
     RETRY_MS = 3000,
+    IDLE_RETRY_MS = 60000,
     EXPIRY_MS = 3600 * 1000,
     WRITE_LIMIT_MS = 30000,
     FAREWELL_MS = 1000,
@@ -60,11 +61,13 @@ static void on_written(enum child_end end, const char *output, void *argument)
 {
     struct history_writer *writer = argument;
     bool is_written = end == CHILD_SUCCEEDED;
-    if (writer->under_way)
-        note_problem(writer, *output ? output : is_written ? NULL : "the folder does not answer");
+    note_problem(writer, *output ? output : is_written ? NULL : "the folder does not answer");
     if (is_written)
         evbuffer_drain(writer->queue, writer->under_way);
-    write_in(writer, !evbuffer_get_length(writer->queue) ? EXPIRY_MS : is_written ? 0 : RETRY_MS);
+    if (evbuffer_get_length(writer->queue))
+        write_in(writer, is_written ? 0 : RETRY_MS);
+    else
+        write_in(writer, writer->problem ? IDLE_RETRY_MS : EXPIRY_MS);
 }
 
 /* Whole lines only. */
@@ -84,6 +87,7 @@ static void on_timer(evutil_socket_t unused, short what, void *argument)
         return;
     if (!*writer->config->history_dir) {
         evbuffer_drain(writer->queue, SIZE_MAX);
+        text_replace(&writer->problem, NULL);
         return;
     }
     writer->under_way = batch_size(writer->queue);
@@ -117,6 +121,11 @@ void history_writer_add(struct history_writer *writer, const char *node, const c
     evbuffer_add_printf(writer->queue, "%s\n", line);
     if (!queued)
         write_in(writer, GATHER_MS);
+}
+
+void history_writer_reload(struct history_writer *writer)
+{
+    write_in(writer, 0);
 }
 
 void history_writer_close(struct history_writer *writer)

@@ -22,5 +22,7 @@ struct history_writer {
 void history_writer_open(struct history_writer *writer, struct event_base *events,
                          const struct config *config, const char *suffix, int quarters);
 void history_writer_add(struct history_writer *writer, const char *node, const char *line);
+/* Tries the folder now, so that a mistake in new settings shows before the next job. */
+void history_writer_reload(struct history_writer *writer);
 /* Waits a moment for what is queued. */
 void history_writer_close(struct history_writer *writer);

@@ -70,6 +70,7 @@ static void on_signal(evutil_socket_t number, short what, void *argument)
     } else if (load_config(daemon, "; keeping the old settings")) {
         log_line(LOG_INFO, "reloaded the configuration");
         health_refresh(&daemon->health);
+        recorder_reload(&daemon->recorder);
     }
 }
 

@@ -145,6 +145,12 @@ void recorder_open(struct recorder *recorder, struct event_base *events,
     event_add(recorder->sweep, &interval);
 }
 
+void recorder_reload(struct recorder *recorder)
+{
+    history_writer_reload(&recorder->roots);
+    history_writer_reload(&recorder->users);
+}
+
 void recorder_close(struct recorder *recorder)
 {
     event_free(recorder->sweep);

@@ -37,6 +37,7 @@ struct recorder {
 
 void recorder_open(struct recorder *recorder, struct event_base *events,
                    const struct config *config);
+void recorder_reload(struct recorder *recorder);
 void recorder_close(struct recorder *recorder);
 
 /* From root. These may change the entry. */

@@ -6,16 +6,18 @@
 #include "lib/history/folder.h"
 #include "lib/history/reader.h"
 #include "lib/history/since.h"
+#include "lib/util/deadline.h"
 #include "lib/util/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { EXIT_NO_RECORDS = 1 };
+enum { EXIT_NO_RECORDS = 1, SILENT_INPUT_MS = 2000 };
 
 struct question {
     char **sources;
@@ -54,12 +56,16 @@ static void read_source(struct history_reader *reader, const char *path)
     }
 }
 
-/* Under ssh or cron, standard input is a pipe that brings nothing, so the folder comes next. */
+/* Under cron, standard input is a pipe that brings nothing. Under ssh, it does not end either. */
 static void read_default(struct history_reader *reader)
 {
     struct stat input;
-    if (fstat(STDIN_FILENO, &input) == 0 && (S_ISFIFO(input.st_mode) || S_ISREG(input.st_mode)))
+    if (fstat(STDIN_FILENO, &input) == 0 && (S_ISFIFO(input.st_mode) || S_ISREG(input.st_mode))) {
+        if (!wait_ready(STDIN_FILENO, POLLIN, deadline_in(SILENT_INPUT_MS)))
+            command_warn("waiting for records on standard input; to read [history] dir instead, "
+                         "press Ctrl-D or add </dev/null");
         read_source(reader, "-");
+    }
     if (reader->bytes)
         return;
     CLEANUP(config_clear) struct config config;

@@ -139,6 +139,9 @@ void one_job_show(json_object *report)
         if (reported->program)
             say(reported->mpi ? "    %-9s program %s, with %s" : "    %-9s program %s", "reported",
                 reported->program, reported->mpi);
+        if (reported->crash.present)
+            say("    %-9s rank %d died of signal %d", "reported", reported->crash.rank,
+                reported->crash.signal);
         show_findings("reported", &reported->findings);
         show_ids("changes made", &reported->changed);
         show_ids("changes withheld", &reported->would_change);

@@ -45,6 +45,13 @@ void history_tell_findings(const struct step_report *step, const struct findings
         tell(&entry);
 }
 
+void history_tell_crash(const struct step_report *step, int rank, int signal_number)
+{
+    AUTO_ENTRY struct entry entry = entry_for(step, &(struct findings){0});
+    entry.reported.crash = (struct entry_failure){true, rank, signal_number};
+    tell(&entry);
+}
+
 void history_tell_verdict(const struct step_report *step, const struct finding *verdict,
                           bool may_log)
 {

@@ -8,15 +8,15 @@ static const struct type FINDING_TYPE =
     RECORD(entry_finding, MEMBER(entry_finding, id), MEMBER(entry_finding, severity),
            MEMBER(entry_finding, blame));
 static const struct type LIST_TYPE = LIST_OF(FINDING_TYPE);
+static const struct type FAILURE_TYPE =
+    OPTIONAL_RECORD(entry_failure, MEMBER(entry_failure, rank), MEMBER(entry_failure, signal),
+                    MEMBER(entry_failure, status));
 static const struct type REPORTED_TYPE =
     RECORD(reported, MEMBER(reported, user), MEMBER(reported, account), MEMBER(reported, partition),
            MEMBER(reported, nodes), MEMBER(reported, program), MEMBER(reported, mpi),
            MEMBER_OF(reported, findings, LIST_TYPE), MEMBER(reported, changed),
            MEMBER(reported, would_change), MEMBER_OF(reported, refused, MARK_TYPE),
-           MEMBER_OF(reported, would_refuse, MARK_TYPE));
-static const struct type FAILURE_TYPE =
-    OPTIONAL_RECORD(entry_failure, MEMBER(entry_failure, rank), MEMBER(entry_failure, signal),
-                    MEMBER(entry_failure, status));
+           MEMBER_OF(reported, would_refuse, MARK_TYPE), MEMBER_OF(reported, crash, FAILURE_TYPE));
 const struct type ENTRY_TYPE = RECORD(
     entry, MEMBER(entry, schema), MEMBER(entry, time), MEMBER(entry, by), MEMBER(entry, node),
     MEMBER(entry, job), MEMBER(entry, step), MEMBER(entry, uid), MEMBER(entry, node_count),
@@ -93,6 +93,8 @@ void entry_add_report(struct entry *entry, const struct reported *later)
     add_ids(&reported->would_change, &later->would_change);
     reported->refused |= later->refused;
     reported->would_refuse |= later->would_refuse;
+    if (!reported->crash.present)
+        reported->crash = later->crash;
 }
 
 /* With no quote, backslash or brace in its texts, no part of a torn line can pass for a record. */

@@ -25,17 +25,18 @@ struct entry_findings {
     size_t count;
 };
 
+struct entry_failure {
+    bool present;
+    int rank, signal, status;
+};
+
 /* What the user's processes and environment say, which the user could have made up. */
 struct reported {
     char *user, *account, *partition, *nodes, *program, *mpi;
     struct entry_findings findings;
     struct strings changed, would_change; /* ids */
     bool refused, would_refuse;
-};
-
-struct entry_failure {
-    bool present;
-    int rank, signal, status;
+    struct entry_failure crash; /* of the first rank here, which root cannot see behind mpirun */
 };
 
 struct entry {

@@ -103,20 +103,34 @@ static int open_newest(int folder, const struct history_files *files, struct sta
 }
 
 /* Under systemd the daemon cannot give a file away, and relies on the folder's setgid bit. */
-static char *set_readers(int file, const struct stat *status, const char *group_name)
+static bool share(int folder, const char *name, const struct group *group)
 {
-    const struct group *group = *group_name ? getgrnam(group_name) : NULL;
-    bool is_shared =
-        group && (status->st_gid == group->gr_gid || fchown(file, (uid_t)-1, group->gr_gid) == 0);
+    struct stat status;
+    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) < 0 || !S_ISREG(status.st_mode))
+        return true;
+    bool is_shared = group && (status.st_gid == group->gr_gid ||
+                               fchownat(folder, name, (uid_t)-1, group->gr_gid, 0) == 0);
     mode_t mode = is_shared ? 0640 : 0600;
-    if ((status->st_mode & ALLPERMS) != mode)
-        fchmod(file, mode);
-    if (is_shared || !*group_name)
+    if ((status.st_mode & ALLPERMS) != mode)
+        fchmodat(folder, name, mode, 0);
+    return is_shared;
+}
+
+/* Of the older files too, as the site may have changed the group since. Returns a problem. */
+static char *set_readers(int folder, const struct history_files *files)
+{
+    const struct group *group = *files->group ? getgrnam(files->group) : NULL;
+    bool is_shared = true;
+    for (int age = 0; age <= OLDER_FILES; age++) {
+        AUTO_FREE char *name = file_name(files, age);
+        is_shared &= share(folder, name, group);
+    }
+    if (!*files->group || (group && is_shared))
         return NULL;
-    return text_format(group ? "only root can read the records: give their folder to the group %s, "
-                               "with mode 2750"
+    return text_format(group ? "only root can read the records: give their folder and its files to "
+                               "the group %s, and the folder mode 2750"
                              : "only root can read the records, as there is no group %s",
-                       group_name);
+                       files->group);
 }
 
 static bool write_whole(int file, off_t size, const char *lines, size_t length)
@@ -140,8 +154,10 @@ bool history_append(const struct history_files *files, const char *lines, int64_
         return false;
     remove_expired(folder, files, now);
     size_t length = strlen(lines);
-    if (!length)
+    if (!length) {
+        *problem = set_readers(folder, files);
         return true;
+    }
     struct stat status = {0};
     AUTO_CLOSE int file = open_newest(folder, files, &status);
     if (file >= 0 && status.st_size &&
@@ -152,7 +168,7 @@ bool history_append(const struct history_files *files, const char *lines, int64_
         file = open_newest(folder, files, &status);
     }
     if (file >= 0)
-        *problem = set_readers(file, &status, files->group);
+        *problem = set_readers(folder, files);
     if (file >= 0 && write_whole(file, status.st_size, lines, length))
         return true;
     const char *hint = errno == EROFS ? "; add it to ReadWritePaths= of mpi-diagd.service" : "";

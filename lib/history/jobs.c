@@ -6,19 +6,30 @@
 #include <stdlib.h>
 
 /* Who names a job's cause, from the one who saw least to the one who saw most. */
-enum weight { BY_NOBODY, BY_STATUS, BY_TASKS_END, BY_AGENT, BY_SRUN, BY_SCRIPTS_AGENT };
+enum weight { BY_NOBODY, BY_EXIT, BY_STATUS, BY_TASKS_END, BY_AGENT, BY_SRUN, BY_SCRIPTS_AGENT };
 
-static unsigned label_of(struct past_jobs *jobs, const char *id, const char *kind)
+enum { LABELS_PER_USER = 1 << (LABEL_BITS - 3), NOTE_SETS_PER_USER = 1 << (NOTE_SET_BITS - 3) };
+
+static struct past_user *user_of(const struct past_jobs *jobs, const struct past_job *job)
+{
+    return (struct past_user *)jobs->users.items + job->user;
+}
+
+static unsigned label_of(struct past_jobs *jobs, struct past_user *user, const char *id,
+                         const char *kind)
 {
     char name[2 * ENTRY_NAME_LIMIT];
     snprintf(name, sizeof name, "%s %s", kind, id);
-    if (jobs->labels.count == 1 << LABEL_BITS && !name_index_has(&jobs->label_index, name)) {
+    if ((jobs->labels.count == 1 << LABEL_BITS || user->labels == LABELS_PER_USER) &&
+        !name_index_has(&jobs->label_index, name)) {
         jobs->is_overfull = true;
         return 0;
     }
     size_t place = name_index_place(&jobs->label_index, name, jobs->labels.count);
-    if (place == jobs->labels.count)
+    if (place == jobs->labels.count) {
         *APPEND(&jobs->labels) = (struct label){text_printable(id), text_printable(kind)};
+        user->labels++;
+    }
     return (unsigned)place;
 }
 
@@ -26,9 +37,9 @@ struct past_jobs past_jobs_create(int zone_seconds)
 {
     struct past_jobs jobs = {.zone_seconds = zone_seconds,
                              .jobs = {sizeof(struct past_job), offsetof(struct past_job, day)},
-                             .uids = {sizeof(uint32_t), sizeof(uint32_t)},
+                             .users = {sizeof(struct past_user), sizeof(uint32_t)},
                              .note_sets = {sizeof(struct note_set), sizeof(struct note_set)}};
-    label_of(&jobs, ID_UNEXPLAINED, blame_name(BLAME_UNKNOWN));
+    label_of(&jobs, &(struct past_user){0}, ID_UNEXPLAINED, blame_name(BLAME_UNKNOWN));
     table_place(&jobs.note_sets, &(struct note_set){0});
     return jobs;
 }
@@ -46,8 +57,15 @@ static uint32_t set_with(struct table *sets, uint32_t set, uint32_t label)
 
 static void add_note(struct past_jobs *jobs, struct past_job *job, const char *id, const char *kind)
 {
-    unsigned label = id ? label_of(jobs, id, kind) : 0;
+    struct past_user *user = user_of(jobs, job);
+    if (user->note_sets >= NOTE_SETS_PER_USER) {
+        jobs->is_overfull = true;
+        return;
+    }
+    size_t sets = jobs->note_sets.count;
+    unsigned label = id ? label_of(jobs, user, id, kind) : 0;
     uint32_t set = label ? set_with(&jobs->note_sets, job->notes, label) : job->notes;
+    user->note_sets += jobs->note_sets.count - sets;
     if (set >> NOTE_SET_BITS)
         jobs->is_overfull = true;
     else
@@ -86,13 +104,14 @@ static void offer_cause(struct past_jobs *jobs, struct past_job *job,
 {
     if (!cause)
         return;
-    job->has_failed = true;
+    const char *blame = cause->blame ? cause->blame : blame_name(BLAME_UNKNOWN);
+    job->has_fault |= weight == BY_SCRIPTS_AGENT || !text_equal(blame, blame_name(BLAME_UNKNOWN));
     if (text_equal(cause->id, ID_SCRIPT_FAILED))
         weight = BY_STATUS;
     if (weight <= job->cause_weight)
         return;
     job->cause_weight = weight;
-    job->cause = label_of(jobs, cause->id, cause->blame ? cause->blame : blame_name(BLAME_UNKNOWN));
+    job->cause = label_of(jobs, user_of(jobs, job), cause->id, blame);
 }
 
 /* A script that failed has lost all of its job's time, of which its steps' is a part. */
@@ -108,7 +127,7 @@ static void add_loss(struct past_job *job, const struct entry *entry, bool is_sc
 void past_jobs_take(const struct entry *entry, void *past_jobs)
 {
     struct past_jobs *jobs = past_jobs;
-    size_t user = table_place(&jobs->uids, &entry->uid);
+    size_t user = table_place(&jobs->users, &entry->uid);
     if (user > UINT16_MAX) {
         jobs->is_overfull = true;
         return;
@@ -126,20 +145,31 @@ void past_jobs_take(const struct entry *entry, void *past_jobs)
      */
     if (is_script && (entry_ended_badly(entry) || !entry->reported.would_refuse))
         offer_cause(jobs, job, reported, BY_SCRIPTS_AGENT);
-    if (!entry_ended_badly(entry))
+    if (!entry_ended_badly(entry)) {
+        job->script_ended_well |= is_script && is_roots;
         return;
+    }
     /* A step that was killed and has no cause was cancelled. */
-    job->has_failed |= !text_equal(entry->end, END_KILLED);
+    if (text_equal(entry->end, END_EXIT) && !is_script)
+        job->cause_weight = (unsigned)larger(job->cause_weight, BY_EXIT);
+    else
+        job->has_fault |= !text_equal(entry->end, END_KILLED);
     offer_cause(jobs, job, entry_first_error(&entry->findings), BY_TASKS_END);
     offer_cause(jobs, job, reported, is_roots ? BY_AGENT : BY_SRUN);
     if (is_roots)
         add_loss(job, entry, is_script);
 }
 
+/* Scripts run steps to find something out, and go on whatever the status. */
+bool past_job_has_failed(const struct past_job *job)
+{
+    return job->has_fault || (job->cause_weight && !job->script_ended_well);
+}
+
 void past_jobs_clear(struct past_jobs *jobs)
 {
     table_clear(&jobs->jobs);
-    table_clear(&jobs->uids);
+    table_clear(&jobs->users);
     table_clear(&jobs->note_sets);
     EACH_IN (label, &jobs->labels) {
         free(label->id);

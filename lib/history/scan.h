@@ -1,4 +1,7 @@
-/* Reads an entry in place and allocates nothing, as json-c would take minutes for a site's month.
+/*
+ * Reads an entry in place, as no C library of Debian and EL leaves room within 15 s for ten
+ * million. This takes 5 s of the command's 12. Parsing alone takes YAJL 11 s, json-c 57 s and
+ * Jansson 82 s; RapidJSON and simdjson take 3 to 5 s, but are C++.
  */
 #pragma once
 

@@ -12,10 +12,11 @@ struct users_label {
 
 static void count(struct job_counts *counts, const struct past_job *job, bool was_fixed)
 {
+    bool has_failed = past_job_has_failed(job);
     counts->jobs++;
-    counts->failed += job->has_failed;
-    counts->cured += was_fixed && !job->has_failed;
-    if (job->has_failed)
+    counts->failed += has_failed;
+    counts->cured += was_fixed && !has_failed;
+    if (has_failed)
         counts->lost_node_hours += job->lost_seconds / HOUR_SECONDS;
 }
 
@@ -43,8 +44,9 @@ static void add_job(struct summary *summary, const struct past_jobs *jobs, struc
     count(&summary->all, job, was_fixed);
     count(&user->counts, job, was_fixed);
     count(&summary->days.items[job->day - summary->first_day], job, was_fixed);
-    uint32_t alike =
-        job->has_failed ? count_label(&summary->causes, by_user, job->cause, job, false) : 0;
+    uint32_t alike = past_job_has_failed(job)
+                         ? count_label(&summary->causes, by_user, job->cause, job, false)
+                         : 0;
     if (alike > user->cause_jobs) {
         user->cause = &jobs->labels.items[job->cause];
         user->cause_jobs = alike;
@@ -57,8 +59,8 @@ static void make_rows(struct summary *summary, const struct past_jobs *jobs)
         APPEND(&summary->causes)->label = label;
         APPEND(&summary->notes)->label = label;
     }
-    for (size_t i = 0; i < jobs->uids.count; i++)
-        APPEND(&summary->users)->uid = ((const uint32_t *)jobs->uids.items)[i];
+    for (size_t i = 0; i < jobs->users.count; i++)
+        APPEND(&summary->users)->uid = ((const struct past_user *)jobs->users.items)[i].uid;
     const struct past_job *all = jobs->jobs.items;
     int last_day = -1;
     summary->first_day = UINT16_MAX;

@@ -55,12 +55,23 @@ static uint32_t node_of(struct suspects *suspects, const char *name)
 }
 
 /* An abort or an exit is the program's choice, and often follows a failure elsewhere. */
-static bool has_crashed(const struct entry *entry)
+static bool is_fault(int number)
 {
+    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;
+}
+
+/*
+ * NULL if there was none. Behind mpirun, only the user's word tells of it. That gives a user no
+ * more weight than a crash on purpose would: one of the several users that a suspect needs.
+ */
+static const struct entry_failure *crash_of(const struct entry *entry)
+{
+    if (is_fault(entry->reported.crash.signal))
+        return &entry->reported.crash;
     int number = entry->failure.signal;
     const struct entry_finding *cause = entry_first_error(&entry->findings);
-    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
-           (number == SIGKILL && cause && text_equal(cause->id, ID_RANK_KILLED));
+    bool was_killed_alone = number == SIGKILL && cause && text_equal(cause->id, ID_RANK_KILLED);
+    return is_fault(number) || was_killed_alone ? &entry->failure : NULL;
 }
 
 static bool has_own_fault(const struct entry *entry)
@@ -74,12 +85,14 @@ static bool has_own_fault(const struct entry *entry)
 static void note_failure(struct suspects *suspects, const struct entry *entry, uint32_t node,
                          uint32_t share)
 {
-    if (!has_own_fault(entry) && !has_crashed(entry))
+    const struct entry_failure *crash = crash_of(entry);
+    bool is_own_fault = has_own_fault(entry);
+    if (!is_own_fault && !crash)
         return;
     struct failure *failure =
         table_item(&suspects->failures, &(struct failure){entry->job, entry->uid});
     /* Rank 0 has work of its own, and so bugs of its own; and a job's first node always has it. */
-    bool is_first_rank = entry->node_count > 1 && !entry->failure.rank && !has_own_fault(entry);
+    bool is_first_rank = !is_own_fault && entry->node_count > 1 && !crash->rank;
     failure->is_everywhere |= is_first_rank || (failure->is_known && failure->node != node);
     failure->is_known = true;
     failure->node = node;
@@ -94,7 +107,8 @@ void suspects_take(const struct entry *entry, void *argument)
     uint32_t node = node_of(suspects, entry->node);
     size_t visits = suspects->visits.count;
     bool is_new = table_place(&suspects->visits, &(struct visit){entry->job, node}) == visits;
-    if (!is_new && !entry_ended_badly(entry))
+    bool has_failed = entry_ended_badly(entry) || entry->reported.crash.present;
+    if (!is_new && !has_failed)
         return;
     size_t workload =
         table_place(&suspects->workloads, &(struct workload){entry->uid, entry->node_count > 1});
@@ -102,7 +116,7 @@ void suspects_take(const struct entry *entry, void *argument)
     suspects->items[node].jobs += is_new;
     ((struct workload *)suspects->workloads.items)[workload].jobs += is_new;
     ((struct share *)suspects->shares.items)[share].jobs += is_new;
-    if (entry_ended_badly(entry))
+    if (has_failed)
         note_failure(suspects, entry, node, (uint32_t)share);
 }
 

@@ -1,7 +1,7 @@
 /*
  * Which nodes keep failing jobs. A node is judged by how many users had a failure that points at
  * it, against how many would by chance, given how those users' jobs fare on other nodes. So neither
- * a faulty program nor a busy node makes a suspect. Only what root saw counts. Pure.
+ * a faulty program nor a busy node makes a suspect. Only root's records count. Pure.
  */
 #pragma once
 

@@ -85,3 +85,18 @@ a_week() {
     run -0 mpi-diag history --by node "$WORK/month"
     has "Test them: bad["
 }
+
+@test "one user's made-up ids do not crowd out the causes of others" {
+    jq -nc 'range(300) as $job | {schema: 1, time: (now | floor), by: "user", node: "n1", job: ($job + 100),
+        step: "0", uid: 70009, reported: {would_change: [range(12) | "id-\($job)-\(.)"]}}' >"$WORK/a.jsonl"
+    a_week
+    run -0 --separate-stderr mpi-diag history --json "$WORK"
+    holds '.causes[0].id == "app-segfault" and .cured == 1'
+}
+
+@test "history says that it waits for a pipe which stays open and silent, as under ssh" {
+    a_week
+    run -0 mpi-diag history < <(sleep 3 && cat "$WORK/n2.jsonl")
+    has "waiting for records on standard input"
+    has "2 jobs"
+}

@@ -100,6 +100,8 @@ for _ in range(70):
     has '"ok"'
     on n1 sh -c 'exec 3<>/etc/group; mv /etc/group.kept /etc/group'
     eventually on n1 sh -c "[ \$(wc -l <$HISTORY/n1.jsonl) = 2 ]"
+    daemon reload n1
+    eventually on n1 as-user bob test -r $HISTORY/n1.jsonl
     run -0 on n1 as-user bob mpi-diag history --json $HISTORY
     holds '.jobs == 2'
 }
@@ -145,4 +147,43 @@ for _ in range(70):
 @test "MPI_Abort is recorded on its node, though srun's host has no daemon" {
     run ! user srun -K1 --mpi-diag --mpi=pmix -w n1,n2 -n4 --ntasks-per-node=2 failing.openmpi abort
     eventually recorded 1 '.by == "root" and any(.reported.findings[]?; .id == "app-abort")'
+}
+
+@test "a job's cause is its script's verdict, and not a step that the script got over" {
+    run -0 batch "srun test -e /nowhere; srun true" --mpi-diag -w n1
+    eventually recorded 1 '.step == "batch" and .by == "root"'
+    history_holds '.jobs == 1 and .failed == 0'
+    run ! batch "srun test -e /nowhere; srun --mpi=pmix failing.openmpi pointer" --mpi-diag -w n1
+    eventually recorded 2 '.step == "batch" and .by == "root"'
+    history_holds '.jobs == 2 and [.causes[] | [.id, .jobs]] == [["app-segfault", 1]]'
+}
+
+@test "a crash under mpirun counts against the node that ran the rank" {
+    local mpirun
+    for mpirun in "mpirun.openmpi --bind-to none failing.openmpi" "mpirun.mpich failing.mpich"; do
+        run -0 batch "$mpirun pointer; true" --mpi-diag -w n1,n2 --ntasks-per-node=2
+        run -0 batch "$mpirun pointer; true" --mpi-diag -w n3 -n2
+    done
+    eventually recorded 4 '.step == "batch" and .by == "root"'
+    eventually history_holds '[.nodes[] | [.node, .jobs, .failed]] | sort == [["n1", 2, 0], ["n2", 2, 2], ["n3", 2, 2]]' --by node
+}
+
+@test "a change of the group reaches the files that are there" {
+    local step='{"v":1,"type":"step-record","record":{"job":7,"step":"0","end":"ok"}}'
+    on n1 ask-daemon <<<"$step"
+    eventually recorded 1 '.job == 7'
+    cp -p $HISTORY/n1.jsonl{,.1}
+    printf '[history]\ngroup = bob\n' >>"$CONFIG"
+    daemon reload n1
+    WHO=bob PATIENCE=10 eventually user mpi-diag history $HISTORY
+    sed -i /^group/d "$CONFIG"
+    daemon reload n1
+    PATIENCE=10 eventually is_roots_alone
+    printf 'group = bbo\n' >>"$CONFIG"
+    daemon reload n1
+    eventually status_holds n1 '.history.problem == "only root can read the records, as there is no group bbo"'
+}
+
+is_roots_alone() {
+    [[ $(stat -c %a $HISTORY/n1.jsonl*) == $'600\n600' ]]
 }

@@ -27,7 +27,8 @@ TEST(a_stored_record_of_schema_1_reads_and_writes_unchanged)
              "\"blame\":\"node\"}],\"reported\":{\"user\":\"u\",\"account\":\"a\",\"partition\":"
              "\"p\",\"nodes\":\"n[1-2]\",\"program\":\"x\",\"mpi\":\"m\",\"findings\":[{\"id\":"
              "\"b\",\"severity\":\"fixed\",\"blame\":\"limit\"}],\"changed\":[\"b\",\"c\"],"
-             "\"would_change\":[\"d\"],\"refused\":true,\"would_refuse\":true}}";
+             "\"would_change\":[\"d\"],\"refused\":true,\"would_refuse\":true,"
+             "\"crash\":{\"rank\":2,\"signal\":7,\"status\":0}}}";
     AUTO_FREE char *line = text_copy(stored);
     struct scanned scanned;
     assert_true(entry_scan(&scanned, line));
@@ -92,6 +93,11 @@ TEST(entries_fold_into_one_job_in_either_order)
         {{"'step':'batch','end':'ok','reported':{" ERROR("a") "}"}, "1 1 0 0 a"},
         {{"'step':'batch','end':'ok','reported':{'would_refuse':true," ERROR("a") "}"},
          "1 0 0 0 -"},
+        {{"'end':'exit','findings':[{'id':'a','severity':'error','blame':'unknown'}]",
+          "'step':'batch','end':'ok'"},
+         "1 0 0 0 -"},
+        {{"'end':'exit'," ERROR("a"), "'step':'batch','end':'ok'"}, "1 1 0 1 a"},
+        {{"'end':'lost'", "'step':'batch','end':'ok'"}, "1 1 0 1 unexplained"},
         {{"'end':'ok','findings':[{'id':'a','severity':'fixed'}]"}, "1 0 1 0 -"},
         {{"'end':'ok','findings':[{'id':'a','severity':'fixed'}]", "'step':'1','end':'exit'"},
          "1 1 0 1 unexplained"},
@@ -111,6 +117,7 @@ TEST(entries_fold_into_one_job_in_either_order)
 }
 
 #define CRASH(rank) "'end':'crash','failure':{'rank':" #rank ",'signal':11}"
+#define UNDER_MPIRUN(rank) "'end':'ok','reported':{'crash':{'rank':" #rank ",'signal':11}}"
 
 TEST(a_node_is_suspect_only_for_what_points_at_it_from_several_users)
 {
@@ -123,6 +130,9 @@ TEST(a_node_is_suspect_only_for_what_points_at_it_from_several_users)
         {"'end':'lost'", "'end':'killed'", 10, true},
         {"'end':'exit','findings':[{'id':'link-flapping'}]", "'end':'exit'", 10, true},
         {CRASH(3), "'end':'killed'", 2, false},
+        {UNDER_MPIRUN(3), "'end':'ok'", 10, true},
+        {UNDER_MPIRUN(3), "'end':'ok'", 2, false},
+        {UNDER_MPIRUN(0), "'end':'ok'", 10, false},
         {CRASH(0), "'end':'killed'", 10, false},
         {CRASH(3), CRASH(9), 10, false},
         {CRASH(3) ",'by':'user'", "'end':'killed'", 10, false},
