@@ -46,6 +46,8 @@ cmake --build build %{?_smp_mflags}
 DESTDIR=%{buildroot} cmake --install build
 install -D -m 644 conf/mpi-diag.conf %{buildroot}/etc/mpi-diag/mpi-diag.conf
 packaging/set-plugin-aside %{buildroot}%{_prefix} %{buildroot}%{_libdir} %{slurm_release}
+install -D -m 644 /dev/null %{buildroot}%{_libdir}/slurm/spank_mpi_diag.so
+touch %{buildroot}%{_datadir}/mpi-diag/plugstack.conf
 
 %post node
 systemctl daemon-reload >/dev/null 2>&1 || :
@@ -58,13 +60,17 @@ if [ "$1" = 0 ]; then systemctl disable --now mpi-diagd mpi-diag-metrics.timer >
 [ "$1" = 0 ] || exit 0
 %include %{_sourcedir}/leave-hooks.sh
 
+%post slurm%{slurm_release}
+%{_prefix}/libexec/mpi-diag/select-plugin || :
+
 %posttrans slurm%{slurm_release}
 %{_prefix}/libexec/mpi-diag/select-plugin || :
 
 %postun slurm%{slurm_release}
 %{_prefix}/libexec/mpi-diag/select-plugin || :
 
-%transfiletriggerin slurm%{slurm_release} -- %{_bindir}/srun %{_sbindir}/slurmd
+# Such a trigger matches folders only, so it cannot name srun.
+%transfiletriggerin slurm%{slurm_release} -- %{_libdir}/slurm/
 %{_prefix}/libexec/mpi-diag/select-plugin || :
 
 %files
@@ -104,3 +110,6 @@ if [ "$1" = 0 ]; then systemctl disable --now mpi-diagd mpi-diag-metrics.timer >
 %files slurm%{slurm_release}
 %dir %{_libdir}/mpi-diag
 %{_libdir}/mpi-diag/slurm%{slurm_release}
+# The links of select-plugin. Version 0.1 had files there, which an upgrade must not remove.
+%ghost %{_libdir}/slurm/spank_mpi_diag.so
+%ghost %{_datadir}/mpi-diag/plugstack.conf
