@@ -138,6 +138,9 @@ void history_writer_close(struct history_writer *writer)
             break;
         sleep_ms(1);
     }
+    if (evbuffer_get_length(writer->queue) && *writer->config->history_dir)
+        log_line(LOG_WARNING, "history: %zu bytes of records have not reached the folder",
+                 evbuffer_get_length(writer->queue));
     background_child_cancel(&writer->child);
     event_free(writer->timer);
     evbuffer_free(writer->queue);

@@ -104,9 +104,10 @@ static void serve(struct daemon *daemon, int listener)
     contexts_open(&daemon->contexts, daemon->events, &daemon->config, &daemon->health);
     health_open(&daemon->health, daemon->events, &daemon->config);
     /* systemd names the unit's StateDirectory=. */
-    const char *state = getenv("STATE_DIRECTORY");
-    draining_open(&daemon->draining, text_empty(state) ? STATE_DIRECTORY : state);
-    recorder_open(&daemon->recorder, daemon->events, &daemon->config);
+    const char *named = getenv("STATE_DIRECTORY");
+    const char *state = text_empty(named) ? STATE_DIRECTORY : named;
+    draining_open(&daemon->draining, state);
+    recorder_open(&daemon->recorder, daemon->events, &daemon->config, state);
     struct server *server =
         server_create(daemon->events, listener,
                       (struct server_rules){REQUEST_LIMIT, CLIENT_MS, CLIENTS_PER_USER, CLIENTS,

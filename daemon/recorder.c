@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { SWEEP_MS = 5000, REPORT_COST_MS = 10000, REPORTS_AT_ONCE = 60 };
+enum { SWEEP_MS = 5000, SAVE_AGAIN_MS = 600000, REPORT_COST_MS = 10000, REPORTS_AT_ONCE = 60 };
 
 static void record(struct recorder *recorder, struct entry *entry, const char *by)
 {
@@ -33,6 +33,8 @@ static struct open_step *find_step(const struct recorder *recorder, const struct
 
 static void forget(struct recorder *recorder, struct open_step *step)
 {
+    if (step->is_saved)
+        recorder->save_due = now_ms();
     entry_clear(&step->entry);
     *step = recorder->steps.items[--recorder->steps.count];
 }
@@ -116,6 +118,25 @@ bool recorder_take_report(struct recorder *recorder, struct entry *entry, uid_t 
     return true;
 }
 
+/* Most short steps cost no writing. Long ones are saved again, to tell how much time they lost. */
+static void save_steps(struct recorder *recorder)
+{
+    bool is_due = recorder->save_due && deadline_passed(recorder->save_due);
+    struct entries steps = {0};
+    EACH_IN (step, &recorder->steps) {
+        is_due |= !step->is_saved;
+        struct entry *entry = APPEND(&steps);
+        *entry = step->entry;
+        entry->seconds = (int)(time(NULL) - entry->time);
+    }
+    if (is_due && running_steps_save(&recorder->saved, steps)) {
+        recorder->save_due = steps.count ? deadline_in(SAVE_AGAIN_MS) : 0;
+        EACH_IN (step, &recorder->steps)
+            step->is_saved = true;
+    }
+    free(steps.items);
+}
+
 /* A step is given up only in the second sweep, as its last message may still be queued. */
 static void on_sweep(evutil_socket_t unused, short what, void *argument)
 {
@@ -130,10 +151,11 @@ static void on_sweep(evutil_socket_t unused, short what, void *argument)
             step->entry.seconds = (int)(time(NULL) - step->entry.time);
         }
     }
+    save_steps(recorder);
 }
 
 void recorder_open(struct recorder *recorder, struct event_base *events,
-                   const struct config *config)
+                   const struct config *config, const char *state_folder)
 {
     *recorder =
         (struct recorder){.config = config,
@@ -141,6 +163,13 @@ void recorder_open(struct recorder *recorder, struct event_base *events,
                           .sweep = must(event_new(events, -1, EV_PERSIST, on_sweep, recorder))};
     history_writer_open(&recorder->roots, events, config, "", 3);
     history_writer_open(&recorder->users, events, config, ".reported", 1);
+    struct entries left = running_steps_open(&recorder->saved, events, state_folder);
+    EACH_IN (entry, &left) {
+        text_replace(&entry->end, text_copy(END_LOST));
+        recorder_end(recorder, entry);
+        entry_clear(entry);
+    }
+    free(left.items);
     struct timeval interval = timeval_of(SWEEP_MS);
     event_add(recorder->sweep, &interval);
 }
@@ -154,6 +183,7 @@ void recorder_reload(struct recorder *recorder)
 void recorder_close(struct recorder *recorder)
 {
     event_free(recorder->sweep);
+    running_steps_close(&recorder->saved);
     /* The next daemon records these steps' ends, but will not hear again of their launches. */
     EACH_IN (step, &recorder->steps) {
         record_users_word(recorder, &step->entry);

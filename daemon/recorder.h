@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/history_writer.h"
-#include "lib/history/entry.h"
+#include "daemon/running_steps.h"
 
 #include <sys/types.h>
 
@@ -10,6 +10,7 @@ struct open_step {
     struct entry entry; /* its time is that of its start */
     pid_t pid;          /* its slurmstepd's */
     uint64_t started;
+    bool is_saved;
 };
 
 struct allowance {
@@ -31,12 +32,14 @@ struct recorder {
     } allowances;
     /* Users' own records have their own files, so that no flood of them pushes out root's. */
     struct history_writer roots, users;
+    struct running_steps saved;
+    int64_t save_due; /* for what has been saved; 0 if that is nothing */
     struct event *sweep;
     int64_t written, declined;
 };
 
 void recorder_open(struct recorder *recorder, struct event_base *events,
-                   const struct config *config);
+                   const struct config *config, const char *state_folder);
 void recorder_reload(struct recorder *recorder);
 void recorder_close(struct recorder *recorder);
 

@@ -87,7 +87,7 @@ static char *end_text(const struct entry *entry)
     if (text_equal(entry->end, END_MEMORY))
         return text_format("ran out of memory on %s", entry->node);
     if (text_equal(entry->end, END_LOST))
-        return text_format("lost its slurmstepd on %s", entry->node);
+        return text_format("was lost, as %s went down or its slurmstepd died", entry->node);
     if (text_equal(entry->end, END_KILLED))
         return text_copy("was killed");
     AUTO_FREE char *who = text_equal(entry->step, "batch")

@@ -14,7 +14,7 @@ enum { HISTORY_SCHEMA = 1, ENTRY_LIST_LIMIT = 12, ENTRY_NAME_LIMIT = 64, ENTRY_N
 #define END_KILLED "killed" /* from outside, as by scancel or after MPI_Abort */
 #define END_MEMORY "memory"
 #define END_REFUSED "refused"
-#define END_LOST "lost" /* slurmstepd vanished */
+#define END_LOST "lost" /* slurmstepd vanished, or the node went down */
 
 struct entry_finding {
     char *id, *severity, *blame;

@@ -146,6 +146,12 @@ static bool write_whole(int file, off_t size, const char *lines, size_t length)
     return false;
 }
 
+static char *cannot_write(const struct history_files *files)
+{
+    const char *hint = errno == EROFS ? "; add it to ReadWritePaths= of mpi-diagd.service" : "";
+    return text_format("cannot write to %s: %m%s", files->folder, hint);
+}
+
 bool history_append(const struct history_files *files, const char *lines, int64_t now,
                     char **problem)
 {
@@ -155,7 +161,8 @@ bool history_append(const struct history_files *files, const char *lines, int64_
     remove_expired(folder, files, now);
     size_t length = strlen(lines);
     if (!length) {
-        *problem = set_readers(folder, files);
+        *problem =
+            faccessat(folder, ".", W_OK, 0) == 0 ? set_readers(folder, files) : cannot_write(files);
         return true;
     }
     struct stat status = {0};
@@ -171,7 +178,6 @@ bool history_append(const struct history_files *files, const char *lines, int64_
         *problem = set_readers(folder, files);
     if (file >= 0 && write_whole(file, status.st_size, lines, length))
         return true;
-    const char *hint = errno == EROFS ? "; add it to ReadWritePaths= of mpi-diagd.service" : "";
-    text_replace(problem, text_format("cannot write to %s: %m%s", files->folder, hint));
+    text_replace(problem, cannot_write(files));
     return false;
 }

@@ -21,7 +21,7 @@ static struct daemon *the_daemon(void)
         draining_open(&daemon.draining, state);
         daemon.config.history_syslog = false;
         text_replace(&daemon.config.history_dir, text_copy(""));
-        recorder_open(&daemon.recorder, daemon.events, &daemon.config);
+        recorder_open(&daemon.recorder, daemon.events, &daemon.config, state);
     }
     return &daemon;
 }

@@ -168,7 +168,7 @@ for _ in range(70):
     eventually history_holds '[.nodes[] | [.node, .jobs, .failed]] | sort == [["n1", 2, 0], ["n2", 2, 2], ["n3", 2, 2]]' --by node
 }
 
-@test "a change of the group reaches the files that are there" {
+@test "a change of the group reaches the files that are there, and a reload shows a mistake at once" {
     local step='{"v":1,"type":"step-record","record":{"job":7,"step":"0","end":"ok"}}'
     on n1 ask-daemon <<<"$step"
     eventually recorded 1 '.job == 7'
@@ -182,8 +182,34 @@ for _ in range(70):
     printf 'group = bbo\n' >>"$CONFIG"
     daemon reload n1
     eventually status_holds n1 '.history.problem == "only root can read the records, as there is no group bbo"'
+    alter n1 "mount --bind -o ro $HISTORY $HISTORY" "umount $HISTORY"
+    daemon reload n1
+    eventually status_holds n1 '.history.problem | contains("ReadWritePaths=")'
 }
 
 is_roots_alone() {
     [[ $(stat -c %a $HISTORY/n1.jsonl*) == $'600\n600' ]]
+}
+
+@test "a step that ran when its node went down is recorded after the boot, but not after a mere restart" {
+    local steps=$NODES/n1/state/steps.json
+    user srun --mpi-diag -w n1 sleep 60 &>/dev/null 3>&- &
+    PATIENCE=15 eventually test -e "$steps"
+    daemon kill n1
+    cp "$steps" "$WORK/steps"
+    daemon start n1
+    status_holds n1 '.history.records == 0'
+    daemon kill n1
+    jq -c '.boot = "an earlier one"' "$WORK/steps" >"$steps"
+    daemon start n1
+    eventually recorded 1 '.by == "root" and .node == "n1" and .end == "lost" and .reported.program == "sleep"'
+    history_holds '.nodes[0].failed == 1' --by node
+    daemon start n1
+    status_holds n1 '.history.records == 0'
+}
+
+@test "a step that has ended is not taken for lost when its node goes down later" {
+    local steps=$NODES/n1/state/steps.json
+    run -0 user srun --mpi-diag -w n1 sh -c "until [ -e $steps ]; do sleep 0.2; done"
+    PATIENCE=15 eventually test ! -e "$steps"
 }

@@ -1,4 +1,5 @@
 /* The history: its lines, its files, and how they fold into jobs and suspects. */
+#include "daemon/running_steps.h"
 #include "lib/history/folder.h"
 #include "lib/history/scan.h"
 #include "lib/history/since.h"
@@ -10,6 +11,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -40,6 +42,20 @@ TEST(a_stored_record_of_schema_1_reads_and_writes_unchanged)
         assert_true(entry_scan(&scanned, joined));
         assert_int_equal(scanned.entry.uid, 4);
     }
+}
+
+TEST(stored_steps_of_format_1_are_read_once_after_a_boot)
+{
+    scratch_file("steps.json",
+                 "{\"format\":1,\"boot\":\"earlier\",\"steps\":[" HEAD ",\"seconds\":9}]}");
+    CLEANUP(running_steps_close) struct running_steps running;
+    struct entries left = running_steps_open(&running, NULL, scratch_folder());
+    assert_int_equal(left.count, 1);
+    assert_text(text_format("%u.%s %d", left.items->job, left.items->step, left.items->seconds),
+                "7.0 9");
+    assert_false(files_exist(scratch_folder(), "steps.json"));
+    entry_clear(left.items);
+    free(left.items);
 }
 
 TEST(a_scan_passes_over_what_it_does_not_know)
