@@ -100,6 +100,7 @@ static void answer_caller(void)
     case NOTICE_ABORT:
     case NOTICE_CRASH:
     case NOTICE_EXIT:
+    case NOTICE_FATAL_ERROR:
         rank_failure_report(&agent, caller.pid, &question);
         break;
     case NOTICE_STEP_STARTS:

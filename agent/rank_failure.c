@@ -4,6 +4,7 @@
 #include "lib/delivery/to_history.h"
 #include "lib/stacks/look.h"
 #include "lib/stacks/memory_budget.h"
+#include "lib/stacks/names.h"
 #include "lib/stacks/own_work.h"
 #include "lib/stacks/table.h"
 #include "lib/stacks/unwind.h"
@@ -11,6 +12,7 @@
 #include "lib/util/deadline.h"
 #include "lib/util/process.h"
 #include "lib/verdict/deaths.h"
+#include "lib/waits/record_reader.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -60,7 +62,10 @@ static int print_place(void *argument)
     struct stacks stacks = unwind(&(struct captures){&capture, 1}, memory_budget());
     const struct frame *frame = own_innermost_frame(stacks.items);
     const char *name = frame && frame->function ? frame->function : frame ? frame->module : "";
-    dprintf(STDOUT_FILENO, "%s\n%s", name, frame && frame->source ? frame->source : "");
+    CLEANUP(place_clear) struct place place = {0};
+    place_from_stack(&place, stacks.items);
+    dprintf(STDOUT_FILENO, "%s\n%s\n%s", place.call ? place.call : "", name,
+            frame && frame->source ? frame->source : "");
     if (evidence->survivors.count)
         print_survivors(&evidence->survivors, frame);
     return 0;
@@ -129,6 +134,7 @@ static void add_place(struct rank_failure *failure, struct evidence *evidence)
     child_run(&(struct child_work){.function = print_place, .argument = evidence},
               deadline_in(UNWINDING_LIMIT_MS), &text);
     char *rest = text;
+    const char *call = strsep(&rest, "\n");
     const char *function = strsep(&rest, "\n");
     const char *source = strsep(&rest, "\n");
     /* C++ adds the parameters. Without a line, MPI_Abort's caller is mostly a mere wrapper. */
@@ -136,6 +142,9 @@ static void add_place(struct rank_failure *failure, struct evidence *evidence)
         failure->function = text_format("%.*s", (int)(1 + strcspn(function + 1, "(")), function);
     failure->source = text_empty(source) ? NULL : text_copy(source);
     failure->survivors = strings_split(rest, "\n");
+    if (evidence->notice->header.kind == NOTICE_FATAL_ERROR &&
+        !(failure->failed_call = record_failed_call(evidence->pid)))
+        failure->failed_call = text_copy(text_starts(call, "MPI_") ? call : "an MPI call");
 }
 
 static void report_launchers_exit(struct agent *agent, pid_t pid, int status)
@@ -162,7 +171,7 @@ void rank_failure_report(struct agent *agent, pid_t pid, const struct question *
         report_launchers_exit(agent, pid, facts->code);
     /* Some programs end with MPI_Abort(0) on purpose. */
     if (!rank || rank->is_child || rank->state >= RANK_ABORTED ||
-        (!has_crashed && !exits && !facts->code))
+        (notice->header.kind == NOTICE_ABORT && !facts->code))
         return;
     bool is_news = is_first(&agent->records, rank, exits);
     rank->has_exited = exits;

@@ -1,7 +1,5 @@
 #include "probe/divert.h"
 
-#include "probe/objects.h"
-
 struct table {
     struct diversion *items;
     size_t count;
@@ -67,6 +65,19 @@ void divert_new_objects(struct diversion *diversions, size_t count, unsigned lon
     struct table table = {.items = diversions, .count = count};
     if (objects_visit(divert_symbols, &table) && table.has_changed)
         objects_visit(divert_slots, &table);
+}
+
+void divert_import(const struct object *object, const char *name, void (*wrapper)(void))
+{
+    for (size_t kind = 0; kind < COUNT_OF(object->bindings); kind++)
+        for (size_t i = 0; object->bindings[kind].items && i < object->bindings[kind].count; i++) {
+            const ElfW(Rela) *binding = &object->bindings[kind].items[i];
+            const ElfW(Sym) *symbol = &object->symbols[ELF64_R_SYM(binding->r_info)];
+            ElfW(Addr) *slot = (ElfW(Addr) *)(object->base + binding->r_offset);
+            if (is_address_slot(binding) && *slot != (ElfW(Addr))wrapper &&
+                is_same(object->symbol_names + symbol->st_name, name))
+                object_write(object, slot, (ElfW(Addr))wrapper);
+        }
 }
 
 bool divert_has_found_mpi(void)

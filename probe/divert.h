@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "probe/system.h"
+#include "probe/objects.h"
 
 struct diversion {
     const char *name;
@@ -18,4 +18,6 @@ struct diversion {
  * since the last call with this `seen`.
  */
 void divert_new_objects(struct diversion *diversions, size_t count, unsigned long long *seen);
+/* Diverts only this one file's calls of another file's function. */
+void divert_import(const struct object *object, const char *name, void (*wrapper)(void));
 bool divert_has_found_mpi(void);

@@ -55,7 +55,7 @@ static void report(enum question_kind kind, struct failure_facts facts)
         pause_ms(POLL_MS);
 }
 
-void failures_report_abort(int code)
+void failures_report_end(enum question_kind kind, int code)
 {
     struct failure_facts facts = {.code = code};
     uint64_t *r = facts.registers;
@@ -66,7 +66,7 @@ void failures_report_abort(int code)
                        "=m"(r[14]), "=m"(r[15]), "=m"(r[RIP])
                      :
                      : "rax");
-    report(NOTICE_ABORT, facts);
+    report(kind, facts);
     /* No tail call, as this frame must stay on the stack. */
     __asm__ volatile("");
 }

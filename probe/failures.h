@@ -4,5 +4,8 @@
  */
 #pragma once
 
-void failures_report_abort(int code);
+#include "lib/messages/flat_layout.h"
+
+/* For an end that is no crash. Only the first is reported. */
+void failures_report_end(enum question_kind kind, int code);
 void failures_watch_signals(void);

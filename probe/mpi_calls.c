@@ -15,7 +15,7 @@ typedef int function_of_four(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
 static int cpus_at_start;
 static long asking_process; /* a child that it forks is no rank */
-static bool has_agent, needs_finalising, has_finalised;
+static bool has_agent, has_started, needs_finalising, has_finalised;
 
 static int count_cpus(void)
 {
@@ -63,6 +63,13 @@ static int finalise(function_of_four *real)
     return result;
 }
 
+/* What goes wrong inside MPI_Init is no mistake in a call. */
+void mpi_calls_fail(void)
+{
+    if (has_started && is_rank())
+        failures_report_end(NOTICE_FATAL_ERROR, 0);
+}
+
 static void note_exit(int status, void *unused)
 {
     if (is_rank() && ((status & STATUS_MASK) || (needs_finalising && !has_finalised)))
@@ -76,7 +83,7 @@ static int pass_on(int index, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d
     if (call == FINALIZE && is_rank() && !has_finalised)
         return finalise(real);
     if (call == ABORT && is_rank())
-        failures_report_abort((int)b);
+        failures_report_end(NOTICE_ABORT, (int)b);
     if (call >= FINALIZE || !ask_once(call == INIT_THREAD ? (int)c
                                       : call == INIT      ? THREAD_SINGLE
                                                           : THREAD_UNKNOWN))
@@ -85,6 +92,7 @@ static int pass_on(int index, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d
     /* Only now, so that the MPI finds no handler but its own. */
     failures_watch_signals();
     needs_finalising = call != SESSION_INIT;
+    has_started = true;
     has_finalised = false;
     exits_watch(note_exit);
     if (!result && call != SESSION_INIT)

@@ -8,3 +8,5 @@ extern struct diversion mpi_diversions[MPI_DIVERSIONS];
 
 /* Before any constructor, as OpenMP's may bind the main thread to one CPU. */
 void mpi_calls_note_cpus(void);
+/* The MPI is about to end this process. */
+void mpi_calls_fail(void);

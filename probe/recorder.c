@@ -2,12 +2,18 @@
 
 #include "probe/tables.h"
 
+/* So that the compiler can leave out all that a known call does not need. */
+#define INLINE static inline __attribute__((always_inline))
+
 enum { REGISTER_ARGUMENTS = 6, REQUESTS_IN_A_WAIT = 4096 };
 
 /* The longest call has 13 arguments. Words that a shorter one does not take do no harm. */
 typedef int mpi_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
                          uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
                          uintptr_t);
+
+typedef int short_function(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
+                           uintptr_t);
 
 /* A call that is under way. */
 struct passage {
@@ -19,8 +25,8 @@ struct passage {
 const struct call recorded_calls[RECORDED_CALL_COUNT] = {RECORDED_CALLS};
 struct diversion recorder_diversions[RECORDER_DIVERSIONS];
 
-static uintptr_t main_thread;       /* 0 until the record exists */
-static const uintptr_t *outer_call; /* its words, on the stack */
+static uintptr_t main_thread; /* 0 until the record exists */
+static uintptr_t outer_call;  /* how deep it lies on the stack */
 static struct record_operation *given[REQUESTS_IN_A_WAIT];
 
 static uintptr_t this_thread(void)
@@ -48,18 +54,18 @@ void recorder_finalising(void)
     record->header.moves++;
 }
 
-static inline uintptr_t argument(const struct passage *passage, unsigned place)
+INLINE uintptr_t argument(const struct passage *passage, unsigned place)
 {
     return passage->words[place - (place <= REGISTER_ARGUMENTS)];
 }
 
-static inline int int_behind(const struct passage *passage, unsigned place, size_t index)
+INLINE int int_behind(const struct passage *passage, unsigned place, size_t index)
 {
     return ((const int *)argument(passage, place))[index];
 }
 
 /* A probe that leaves the message gets the number that its receive will have. */
-static inline void count(struct record_operation *operation, bool takes)
+INLINE void count(struct record_operation *operation, bool takes)
 {
     operation->is_active = true;
     struct record_channel *channel = operation->communicator ? channel_find(operation) : NULL;
@@ -73,8 +79,8 @@ static inline void count(struct record_operation *operation, bool takes)
     channel->last_move = (uint32_t)record->header.moves;
 }
 
-static inline void describe(struct record_operation *operation, const struct passage *passage,
-                            enum operation_kind kind, unsigned peer_place)
+INLINE void describe(struct record_operation *operation, const struct passage *passage,
+                     enum operation_kind kind, unsigned peer_place)
 {
     const struct call *call = passage->call;
     int32_t peer = (int32_t)argument(passage, peer_place);
@@ -110,7 +116,7 @@ static void describe_collective(struct record_operation *operation, const struct
 }
 
 /* The call overwrites the handles of those that it ends, so they are looked up before. */
-static void find_requests(struct passage *passage)
+INLINE void find_requests(struct passage *passage)
 {
     const struct call *call = passage->call;
     struct record_header *header = &record->header;
@@ -140,7 +146,7 @@ static void end_request(const struct passage *passage, int index)
         request->kind = OPERATION_NONE;
 }
 
-static void end_requests(const struct passage *passage)
+INLINE void end_requests(const struct passage *passage)
 {
     const struct call *call = passage->call;
     if (call->traits & ENDS_ONE)
@@ -153,13 +159,14 @@ static void end_requests(const struct passage *passage)
             end_request(passage, (int)i);
 }
 
-static inline void before(struct passage *passage)
+INLINE void before(struct passage *passage)
 {
     const struct call *call = passage->call;
     struct record_header *header = &record->header;
     header->moves += !call->found;
     header->direct[1].kind = OPERATION_NONE;
     if (call->style == CALL_SEND || call->style == CALL_RECEIVE || call->style == CALL_EXCHANGE) {
+        header->count = (int32_t)argument(passage, 2);
         describe(&header->direct[0], passage,
                  call->style == CALL_RECEIVE ? OPERATION_RECEIVE : OPERATION_SEND, call->peer);
         if (call->source)
@@ -179,7 +186,7 @@ static inline void before(struct passage *passage)
         header->call = (uint32_t)(call - recorded_calls) + 1;
 }
 
-static void take_results(const struct passage *passage)
+INLINE void take_results(const struct passage *passage)
 {
     const struct call *call = passage->call;
     struct record_operation *operation = record->header.direct;
@@ -203,7 +210,7 @@ static void take_results(const struct passage *passage)
     }
 }
 
-static inline void after_call(const struct passage *passage, int result)
+INLINE void after_call(const struct passage *passage, int result)
 {
     const struct call *call = passage->call;
     struct record_header *header = &record->header;
@@ -219,33 +226,65 @@ static inline void after_call(const struct passage *passage, int result)
     header->moves++;
 }
 
-static inline int call_real(const uintptr_t *w, unsigned diversion)
+INLINE int call_real(const uintptr_t *w, unsigned diversion, bool is_short)
 {
-    return ((mpi_function *)recorder_diversions[diversion].real)(
-        w[0], w[1], w[2], w[3], w[4], w[5], w[7], w[8], w[9], w[10], w[11], w[12], w[13]);
+    void (*real)(void) = recorder_diversions[diversion].real;
+    return is_short ? ((short_function *)real)(w[0], w[1], w[2], w[3], w[4], w[5], w[7])
+                    : ((mpi_function *)real)(w[0], w[1], w[2], w[3], w[4], w[5], w[7], w[8], w[9],
+                                             w[10], w[11], w[12], w[13]);
 }
 
 /* The MPI calls itself, as for files. An outer call that lies deeper was left by a jump. */
-static __attribute__((noinline)) int pass_by(const uintptr_t *words, unsigned diversion)
+static __attribute__((noinline, cold)) void note_unrecorded(uintptr_t depth, unsigned diversion)
 {
     uintptr_t recorder = __atomic_load_n(&main_thread, __ATOMIC_ACQUIRE);
-    if (recorder && (recorder != this_thread() || words >= outer_call)) {
+    if (recorder && (recorder != this_thread() || depth >= outer_call)) {
         __atomic_fetch_or(&record->header.flags, RECORD_UNRELIABLE, __ATOMIC_RELAXED);
         /* Lost increments do not matter, and a locked one would slow the threads. */
         record->header.other_moves += !recorded_calls[diversion / NAMES_OF_A_CALL].found;
     }
-    return call_real(words, diversion);
+}
+
+INLINE int pass_on(const uintptr_t *words, const void *callers_stack, unsigned diversion,
+                   bool is_short)
+{
+    if (main_thread != this_thread() || outer_call) {
+        note_unrecorded((uintptr_t)callers_stack, diversion);
+        return call_real(words, diversion, is_short);
+    }
+    struct passage passage = {&recorded_calls[diversion / NAMES_OF_A_CALL], words, 0};
+    outer_call = (uintptr_t)callers_stack;
+    before(&passage);
+    int result = call_real(words, diversion, is_short);
+    after_call(&passage, result);
+    outer_call = 0;
+    return result;
 }
 
 int recorder_pass_on(const uintptr_t *words, unsigned diversion)
 {
-    if (main_thread != this_thread() || outer_call)
-        return pass_by(words, diversion);
-    struct passage passage = {&recorded_calls[diversion / NAMES_OF_A_CALL], words, 0};
-    outer_call = words;
-    before(&passage);
-    int result = call_real(words, diversion);
-    after_call(&passage, result);
-    outer_call = NULL;
-    return result;
+    return pass_on(words, words + REGISTER_ARGUMENTS + 1, diversion, false);
+}
+
+/* clang-format off */
+#define QUICK_DIVERSIONS(each) \
+    each(0) each(1) each(4) each(5) each(8) each(9) each(12) each(13) each(16) each(17) each(20) each(21)
+#define QUICK_WRAPPER(number) \
+    static int quick_##number(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, \
+                              uintptr_t f, uintptr_t g) \
+    { \
+        return pass_on((const uintptr_t[]){a, b, c, d, e, f, 0, g}, __builtin_dwarf_cfa(), number, true); \
+    }
+#define QUICK_CASE(number) case number: return (void (*)(void))quick_##number;
+/* clang-format on */
+
+QUICK_DIVERSIONS(QUICK_WRAPPER)
+
+void (*recorder_quick_wrapper(size_t diversion))(void)
+{
+    switch (diversion) {
+        QUICK_DIVERSIONS(QUICK_CASE)
+    default:
+        return NULL;
+    }
 }

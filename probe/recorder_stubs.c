@@ -44,8 +44,9 @@ static void fill_in(void)
     for (size_t i = 0; i < RECORDER_DIVERSIONS; i++) {
         char *end = copy_text(names[i], i % 2 ? "MPI_" : "PMPI_");
         copy_text(copy_text(end, recorded_calls[i / NAMES_OF_A_CALL].name), i & 2 ? "_c" : "");
-        recorder_diversions[i] = (struct diversion){
-            names[i], (void (*)(void))(uintptr_t)(recorder_stubs + i * STUB_SIZE), NULL};
+        void (*quick)(void) = recorder_quick_wrapper(i);
+        void (*stub)(void) = (void (*)(void))(uintptr_t)(recorder_stubs + i * STUB_SIZE);
+        recorder_diversions[i] = (struct diversion){names[i], quick ? quick : stub, NULL};
     }
 }
 

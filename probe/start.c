@@ -10,6 +10,7 @@
 #include "probe/containers.h"
 #include "probe/divert.h"
 #include "probe/exits.h"
+#include "probe/fatal_errors.h"
 #include "probe/mpi_calls.h"
 #include "probe/recorder_stubs.h"
 
@@ -29,6 +30,7 @@ void __gmon_start__(void)
     static unsigned long long seen;
     divert_new_objects(mpi_diversions, MPI_DIVERSIONS, &seen);
     recorder_divert();
+    fatal_errors_divert();
 }
 
 /* Without this, a program built with AddressSanitizer will not start behind any other library. */

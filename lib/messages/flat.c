@@ -83,7 +83,8 @@ bool question_receive(int peer, struct question *question, int64_t deadline)
         return false;
     memcpy(header, question->bytes, sizeof *header);
     char *at = question->bytes + sizeof *header;
-    if (header->kind == NOTICE_ABORT || header->kind == NOTICE_CRASH) {
+    if (header->kind == NOTICE_ABORT || header->kind == NOTICE_CRASH ||
+        header->kind == NOTICE_FATAL_ERROR) {
         question->stack = at;
         question->stack_size = size - sizeof *header;
         at += question->stack_size;

@@ -40,6 +40,8 @@ enum question_kind {
     NOTICE_TASKS_ENDED,
     /* From the probe: in a rank with a status or without MPI_Finalize, and in mpirun with one. */
     NOTICE_EXIT,
+    /* From the probe, with a stack: the MPI ends the rank for an error in a call. */
+    NOTICE_FATAL_ERROR,
 };
 
 struct failure_facts {

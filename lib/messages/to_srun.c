@@ -18,16 +18,18 @@ DEFINE_MESSAGE(watch_report, WATCH_REPORT, MEMBER(watch_report, node),
                MEMBER_OF(watch_report, groups, STACK_GROUPS_TYPE), MEMBER(watch_report, still),
                MEMBER(watch_report, doubt), MEMBER(watch_report, waits),
                MEMBER(watch_report, may_have_thread), MEMBER(watch_report, is_moving),
-               MEMBER(watch_report, done));
+               MEMBER(watch_report, has_stopped), MEMBER(watch_report, done));
+
+DEFINE_MESSAGE(watch_reply, "ok", MEMBER(watch_reply, others_move));
 
 DEFINE_MESSAGE(rank_failure, RANK_FAILURE, MEMBER(rank_failure, node), MEMBER(rank_failure, rank),
                MEMBER(rank_failure, program), MEMBER(rank_failure, is_task),
                MEMBER(rank_failure, signal), MEMBER(rank_failure, code),
-               MEMBER(rank_failure, address), MEMBER(rank_failure, function),
-               MEMBER(rank_failure, source), MEMBER(rank_failure, has_exited),
-               MEMBER(rank_failure, left_others), MEMBER(rank_failure, is_launcher),
-               MEMBER(rank_failure, waiting), MEMBER(rank_failure, survivors),
-               MEMBER(rank_failure, outputs));
+               MEMBER(rank_failure, failed_call), MEMBER(rank_failure, address),
+               MEMBER(rank_failure, function), MEMBER(rank_failure, source),
+               MEMBER(rank_failure, has_exited), MEMBER(rank_failure, left_others),
+               MEMBER(rank_failure, is_launcher), MEMBER(rank_failure, waiting),
+               MEMBER(rank_failure, survivors), MEMBER(rank_failure, outputs));
 
 static const struct type DEATH_TYPE =
     OPTIONAL_RECORD(death, MEMBER(death, rank), MEMBER(death, signal), MEMBER(death, status),

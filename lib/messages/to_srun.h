@@ -50,10 +50,16 @@ struct watch_report {
     char *doubt;  /* what progress could have gone unseen, or NULL */
     char *waits;  /* from the ranks' records, or NULL */
     bool may_have_thread;
-    bool is_moving; /* by those records, so nothing more is told until they stand still */
-    bool done;      /* all of the node's tasks have ended */
+    bool is_moving;   /* by those records, so nothing more is told until they stand still */
+    bool has_stopped; /* with that: they do now, and it asks whether all do */
+    bool done;        /* all of the node's tasks have ended */
 };
 DECLARE_MESSAGE(watch_report);
+
+struct watch_reply {
+    bool others_move; /* so no rank is to be read */
+};
+DECLARE_MESSAGE(watch_reply);
 
 /* What the probe saw of a rank that crashed, aborted or exited. It is sent before the rank dies. */
 struct rank_failure {
@@ -63,6 +69,7 @@ struct rank_failure {
     bool is_task;             /* srun started it, and not mpirun */
     int signal;               /* 0 for MPI_Abort ... */
     int64_t code;             /* ... which has this */
+    char *failed_call;        /* in place of that, if the MPI ended it for an error there */
     char *address;            /* of a fault */
     char *function, *source;  /* the program's own, and innermost; NULL where unknown */
     bool has_exited;          /* with `code`, and did not abort */

@@ -105,6 +105,8 @@ static const struct fatal_signal *fatal_signal(int number)
 
 static const char *remedy_for(const struct rank_failure *failure, const struct fatal_signal *fatal)
 {
+    if (failure->failed_call)
+        return "The MPI's own message says what is wrong with the call";
     if (!fatal)
         return "The reason should be in its output, or in its own log files";
     if (failure->source && fatal->number == SIGSEGV)
@@ -123,6 +125,9 @@ static struct finding *describe(const struct rank_failure *failure, bool is_firs
     if (fatal)
         text_append(&summary, " %s %s (%s)", is_first ? "was the first to die, of" : "died of",
                     fatal->name, strsignal(fatal->number));
+    else if (failure->failed_call)
+        text_append(&summary, " met a fatal error in %s%s", failure->failed_call,
+                    failure->function ? "," : "");
     else if (failure->has_exited && failure->code)
         text_append(&summary, " exited with status %lld", (long long)failure->code);
     else if (failure->has_exited)

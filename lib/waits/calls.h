@@ -49,9 +49,7 @@ struct call {
 };
 
 /* clang-format off */
-#define SEND(name, traits) \
-    {#name, CALL_SEND, traits, 6, 4, 5}, \
-    {#name "_init", CALL_SEND, (traits) | PERSISTENT, 6, 4, 5, .request = 7}
+#define SEND(name, traits) {#name, CALL_SEND, traits, 6, 4, 5}
 #define ISEND(name, traits) {#name, CALL_SEND, traits, 6, 4, 5, .request = 7}
 #define COLLECTIVE(name, later, traits, communicator, root) \
     {#name, CALL_COLLECTIVE, traits, communicator, root}, \
@@ -59,11 +57,15 @@ struct call {
 #define MAKER(name, traits, new) {#name, CALL_COLLECTIVE, traits, 1, .result = new}
 #define OPAQUE(name) {#name, CALL_OPAQUE}
 
+/* The first six are the commonest, and the probe has code of its own for them. */
 #define RECORDED_CALLS \
-    SEND(Send, 0), SEND(Ssend, SYNCHRONOUS), SEND(Rsend, 0), SEND(Bsend, UNTRACKED), \
-    ISEND(Isend, 0), ISEND(Issend, SYNCHRONOUS), ISEND(Irsend, 0), ISEND(Ibsend, UNTRACKED), \
-    {"Recv", CALL_RECEIVE, 0, 6, 4, 5}, \
-    {"Irecv", CALL_RECEIVE, 0, 6, 4, 5, .request = 7}, \
+    SEND(Send, 0), {"Recv", CALL_RECEIVE, 0, 6, 4, 5}, \
+    ISEND(Isend, 0), {"Irecv", CALL_RECEIVE, 0, 6, 4, 5, .request = 7}, \
+    {"Wait", CALL_WAIT, .request = 1}, {"Waitall", CALL_WAIT, .request = 2, .count = 1}, \
+    SEND(Ssend, SYNCHRONOUS), SEND(Rsend, 0), SEND(Bsend, UNTRACKED), \
+    ISEND(Issend, SYNCHRONOUS), ISEND(Irsend, 0), ISEND(Ibsend, UNTRACKED), \
+    ISEND(Send_init, PERSISTENT), ISEND(Ssend_init, PERSISTENT | SYNCHRONOUS), \
+    ISEND(Rsend_init, PERSISTENT), ISEND(Bsend_init, PERSISTENT | UNTRACKED), \
     {"Recv_init", CALL_RECEIVE, PERSISTENT, 6, 4, 5, .request = 7}, \
     {"Sendrecv", CALL_EXCHANGE, 0, 11, 4, 5, 9}, \
     {"Sendrecv_replace", CALL_EXCHANGE, 0, 8, 4, 5, 6}, \
@@ -75,8 +77,6 @@ struct call {
     {"Improbe", CALL_PROBE, TAKES, 3, 1, 2, .found = 4}, \
     {"Start", CALL_START, .request = 1}, \
     {"Startall", CALL_START, .request = 2, .count = 1}, \
-    {"Wait", CALL_WAIT, .request = 1}, \
-    {"Waitall", CALL_WAIT, .request = 2, .count = 1}, \
     {"Waitany", CALL_WAIT, ENDS_ONE, .request = 2, .count = 1, .result = 3}, \
     {"Waitsome", CALL_WAIT, ENDS_SOME, .request = 2, .count = 1, .result = 3}, \
     {"Test", CALL_WAIT, .request = 1, .found = 2}, \

@@ -68,6 +68,7 @@ struct record_header {
     uint64_t polls;
     uint32_t call;             /* one more than the place of the call under way; 0 outside */
     uint32_t unknown_requests; /* among those that it waits for */
+    int32_t count;             /* of the latest send or receive */
     struct record_operation direct[2]; /* of a call that waits by itself */
 };
 

@@ -31,6 +31,28 @@ bool record_header(int file, struct record_header *header)
     return false;
 }
 
+char *record_failed_call(pid_t pid)
+{
+    struct record_header header;
+    AUTO_CLOSE int file = record_open(pid);
+    record_header(file, &header);
+    const struct call *call = call_numbered((int64_t)header.call - 1);
+    if (!call || (header.flags & RECORD_UNRELIABLE))
+        return NULL;
+    AUTO_STRINGS struct strings arguments = {0};
+    if (call->style == CALL_SEND || call->style == CALL_RECEIVE || call->style == CALL_EXCHANGE)
+        *APPEND(&arguments) = text_format("count %d", header.count);
+    for (const struct record_operation *one = header.direct; one < header.direct + 2; one++) {
+        struct operation operation = {.kind = one->kind, .peer = one->peer, .tag = one->tag};
+        if (one->kind == OPERATION_COLLECTIVE ? call->peer : one->kind)
+            *APPEND(&arguments) = one->kind == OPERATION_COLLECTIVE
+                                      ? text_format("root %d", one->peer)
+                                      : operation_text(&operation, one->peer);
+    }
+    AUTO_FREE char *list = strings_join(&arguments, ", ");
+    return text_format(*list ? "MPI_%s(%s)" : "MPI_%s", call->name, list);
+}
+
 int64_t records_moves(struct open_records *records)
 {
     uint64_t sum = 0;

@@ -22,6 +22,8 @@ struct open_records {
 int record_open(pid_t pid);
 /* False, and `*header` zero, if it is no record of this version. */
 bool record_header(int file, struct record_header *header);
+/* "MPI_Send(count 1, to 99, tag 0)", for a rank whose call has failed; or NULL. */
+char *record_failed_call(pid_t pid);
 /* A number that changes whenever one of the ranks gets on; never 0. Notes which of them poll. */
 int64_t records_moves(struct open_records *records);
 /* As text for waits_add, short enough for one message. */

@@ -90,6 +90,10 @@ static __attribute__((noinline)) void fail(const char *mode)
         abort();
     if (!strcmp(mode, "abort"))
         MPI_Abort(MPI_COMM_WORLD, 139);
+    if (!strcmp(mode, "invalid-rank"))
+        MPI_Send(mode, 3, MPI_CHAR, 99, 7, MPI_COMM_WORLD);
+    if (!strcmp(mode, "invalid-root"))
+        MPI_Bcast(&(int){0}, 1, MPI_INT, 99, MPI_COMM_WORLD);
     puts("went on");
 }
 

@@ -69,6 +69,20 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
     has_lines 1 "\[app-abort\] n2: rank 3 .* $ABORT"
 }
 
+@test "a fatal MPI error is named with its call and source line, and under hang= its arguments" {
+    local mpi send root
+    send=$(source_line failing.c 'MPI_Send(')
+    root=$(source_line failing.c 'MPI_Bcast(')
+    for mpi in openmpi mpich; do
+        run ! user srun -K1 --mpi-diag --mpi="${PMI[$mpi]}" "${TWO_BY_TWO[@]}" failing.$mpi invalid-rank
+        has_lines 1 "n2: .*rank 3 met a fatal error in MPI_Send, in fail, $send"
+        run ! user srun -K1 --mpi-diag=hang=60 --mpi="${PMI[$mpi]}" failing.$mpi invalid-root
+        has_lines 1 "rank 0 met a fatal error in MPI_Bcast\(root 99\), in fail, $root"
+        run ! batch "mpirun.$mpi --bind-to none failing.$mpi invalid-rank" --mpi-diag=hang=60 "${TWO_BY_TWO[@]}"
+        has_lines 1 "n2: .*rank 3 met a fatal error in MPI_Send\(count 3, to 99, tag 7\), in fail, $send"
+    done
+}
+
 @test "a Fortran crash keeps the run-time's backtrace" {
     cat >"$WORK/app.f90" <<'END'
 program app
