@@ -95,7 +95,7 @@ static void look(struct watchdog *watchdog, int seconds)
     watchdog->latest = snapshot;
 }
 
-static void report_to_srun(const struct watchdog *watchdog, double still)
+static void report_to_srun(struct watchdog *watchdog, double still)
 {
     const struct agent_orders *orders = &watchdog->agent->orders;
     struct watch_report report = {
@@ -105,8 +105,12 @@ static void report_to_srun(const struct watchdog *watchdog, double still)
         .waits = watchdog->latest.waits,
         .may_have_thread = snapshot_may_have_thread(&watchdog->baseline, &watchdog->latest),
         .is_moving = watchdog->latest.is_moving,
+        .has_stopped = watchdog->has_stopped,
         .doubt = (char *)snapshot_doubt(&watchdog->baseline, &watchdog->latest, still)};
-    srun_send(&orders->srun, watch_report_write(&report), REPORT_WAIT_MS);
+    AUTO_JSON json_object *json =
+        srun_ask(&orders->srun, watch_report_write(&report), REPORT_WAIT_MS);
+    READ_MESSAGE(watch_reply, reply, json);
+    watchdog->others_move = reply.others_move;
 }
 
 /*
@@ -153,22 +157,32 @@ static void judge(struct watchdog *watchdog, double still)
                        latest->waiting || may_straggle ? still : 0);
 }
 
-/* Whether the records have moved lately. While they do, no stack is read and nothing is sent. */
+static void report_without_look(struct watchdog *watchdog, bool has_stopped)
+{
+    snapshot_clear(&watchdog->latest);
+    watchdog->latest = (struct snapshot){.is_moving = true};
+    watchdog->has_stopped = has_stopped;
+    judge(watchdog, 0);
+}
+
+/* Whether any node's records have moved lately. While they do, no stack is read. */
 static bool records_move(struct watchdog *watchdog, int seconds)
 {
     if (!watchdog->records.count)
         return false;
     int64_t moves = records_moves(&watchdog->records);
-    if (moves == watchdog->moves)
-        return now_seconds() - watchdog->moved < seconds / 3.0;
-    watchdog->moves = moves;
-    watchdog->moved = now_seconds();
-    if (!watchdog->latest.is_moving) {
-        snapshot_clear(&watchdog->latest);
-        watchdog->latest = (struct snapshot){.is_moving = true};
-        judge(watchdog, 0);
+    if (moves != watchdog->moves) {
+        watchdog->moves = moves;
+        watchdog->moved = now_seconds();
+        if (!watchdog->latest.is_moving || watchdog->has_stopped)
+            report_without_look(watchdog, false);
+        return true;
     }
-    return true;
+    if (now_seconds() - watchdog->moved < seconds / 3.0)
+        return true;
+    if (watchdog->others_move || watchdog->latest.is_moving)
+        report_without_look(watchdog, true);
+    return watchdog->others_move;
 }
 
 static void look_if_still(struct watchdog *watchdog)

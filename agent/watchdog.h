@@ -15,7 +15,8 @@ struct watchdog {
     struct ranks ranks;
     struct open_records records; /* theirs, if all have one */
     int64_t moves;
-    double moved; /* when those last changed */
+    double moved;                  /* when those last changed */
+    bool has_stopped, others_move; /* as srun was last told, and answered */
     struct snapshot latest;
     struct snapshot baseline; /* the first one since anything moved */
     double still_since, looked;

@@ -11,6 +11,11 @@ static bool is_still(const struct watch_report *report, int seconds)
     return report->done || report->still >= seconds;
 }
 
+static bool moves(const struct watch_report *report)
+{
+    return report->is_moving && !report->has_stopped;
+}
+
 static bool shows_rank_alive(const struct watch_report *report)
 {
     EACH_IN (group, &report->groups)
@@ -35,6 +40,7 @@ void progress_note(struct step_progress *progress, const struct watch_report *re
         groups_merge(&node->last_alive, &report->groups, NULL);
     }
     progress->still_nodes += is_still(report, seconds) - is_still(&node->latest, seconds);
+    progress->moving_nodes += moves(report) - moves(&node->latest);
     watch_report_clear(&node->latest);
     record_copy(&watch_report_type, &node->latest, report);
     node->heard = now;

@@ -14,7 +14,7 @@ struct step_progress {
     struct node_progress *items;
     size_t count;
     struct name_index index;
-    int still_nodes;
+    int still_nodes, moving_nodes;
     int64_t judged;
     struct strings reported; /* kinds of finding */
 };

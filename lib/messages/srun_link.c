@@ -14,7 +14,7 @@ enum { SRUN_REPLY_LIMIT = 256 };
 const struct type SRUN_LINK_TYPE = RECORD(srun_link, MEMBER(srun_link, address),
                                           MEMBER(srun_link, port), MEMBER(srun_link, secret));
 
-bool srun_send(const struct srun_link *link, json_object *message, int wait_ms)
+json_object *srun_ask(const struct srun_link *link, json_object *message, int wait_ms)
 {
     AUTO_JSON json_object *request = message;
     put_text(request, SECRET_KEY, link->secret);
@@ -23,10 +23,16 @@ bool srun_send(const struct srun_link *link, json_object *message, int wait_ms)
                              .ai_flags = AI_NUMERICHOST | AI_NUMERICSERV};
     struct addrinfo *found = NULL;
     if (!link->port || !link->address || getaddrinfo(link->address, port, &hints, &found) != 0)
-        return false;
-    AUTO_JSON json_object *reply = wire_call(found->ai_addr, found->ai_addrlen, request,
-                                             SRUN_REPLY_LIMIT, deadline_in(wait_ms));
+        return NULL;
+    json_object *reply = wire_call(found->ai_addr, found->ai_addrlen, request, SRUN_REPLY_LIMIT,
+                                   deadline_in(wait_ms));
     freeaddrinfo(found);
+    return reply;
+}
+
+bool srun_send(const struct srun_link *link, json_object *message, int wait_ms)
+{
+    AUTO_JSON json_object *reply = srun_ask(link, message, wait_ms);
     return message_is(reply, "ok");
 }
 

@@ -14,5 +14,7 @@ extern const struct type SRUN_LINK_TYPE;
 
 /* Signs the message with the secret, and releases it. True if srun took it. */
 bool srun_send(const struct srun_link *link, json_object *message, int wait_ms);
+/* The same, for one with a reply; NULL if none came. */
+json_object *srun_ask(const struct srun_link *link, json_object *message, int wait_ms);
 /* In srun. */
 bool srun_is_signed(json_object *message, const char *secret);

@@ -112,6 +112,7 @@ static json_object *on_message(json_object *message, const struct ucred *caller,
     } else if (message_is(message, WATCH_REPORT)) {
         READ_MESSAGE(watch_report, report, message);
         running_step_take_look(collector->step, &report);
+        return watch_reply_write(&(struct watch_reply){collector->step->progress.moving_nodes > 0});
     } else if (message_is(message, LATER_FINDINGS)) {
         READ_MESSAGE(later_findings, later, message);
         step_report_add_later(&collector->step->outlet.report, &later.findings);
