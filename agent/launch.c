@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { SCANCEL_LIMIT_MS = 2000, TOLD_LIMIT = 1000 };
+enum { TOLD_LIMIT = 1000 };
 
 /* In `srun env NAME=VALUE program`, these are the user's settings as much as exported ones. */
 static void adopt_psm2_settings(struct plan *plan, const struct text_map *assignments)
@@ -63,16 +63,16 @@ static struct changes changes_to_report(const struct launch *launch)
     return changes;
 }
 
-/* With srun out of reach, only the controller can stop the other ranks from waiting. */
-static void cancel_step(const struct agent_orders *orders)
+void launch_cancel_step(const struct agent_orders *orders)
 {
     AUTO_FREE char *name = text_format("%u.%u", orders->job, orders->step);
-    free(slurm_command_run(orders->slurm_bin, (const char *[]){"scancel", name, NULL},
-                           SCANCEL_LIMIT_MS));
+    slurm_cancel(orders->slurm_bin, name);
 }
 
 void launch_report(struct agent *agent, struct launch *launch, struct node_report message)
 {
+    AUTO_FREE char *step = text_format("%u.%u", agent->orders.job, agent->orders.step);
+    message.step = agent->run.socket && message.refused ? step : NULL;
     message.node = agent->orders.node;
     message.changes = changes_to_report(launch);
     message.program = launch->found.name;
@@ -83,9 +83,10 @@ void launch_report(struct agent *agent, struct launch *launch, struct node_repor
     if (launch->decision->header.refused)
         policy_show_way_past(launch->plan.policy, &message.findings);
     agent->srun_answers = outlet_deliver_report(&agent->outlet, &message);
+    /* With srun out of reach, only the controller can stop the other ranks from waiting. */
     if (!agent->srun_answers && message.refused && !agent->facts.is_batch &&
         (agent->facts.nodes > 1 || message.at_init))
-        cancel_step(&agent->orders);
+        launch_cancel_step(&agent->orders);
     findings_clear(&message.findings);
     changes_clear(&message.changes);
 }

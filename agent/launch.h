@@ -17,4 +17,5 @@ struct launch {
 void launch_decide(struct agent *agent, struct launch *launch);
 /* Fills in the rest of the message and delivers it. If it refuses the step, sees that it ends. */
 void launch_report(struct agent *agent, struct launch *launch, struct node_report message);
+void launch_cancel_step(const struct agent_orders *orders);
 void launch_clear(struct launch *launch);

@@ -3,19 +3,21 @@
  *
  * Its standard input is a socket, on which it gets its orders and the first task's question. Ranks
  * ask later, on a socket of its own. It ends once nobody can ask any more and there is nothing to
- * watch.
+ * watch. Under `mpi-diag run` there is no task, and its standard input is the ranks' socket.
  */
+#include "agent/batch.h"
 #include "agent/cpu_watch.h"
 #include "agent/finalize_watch.h"
 #include "agent/rank_failure.h"
 #include "agent/rank_launch.h"
-#include "agent/script_verdict.h"
 #include "agent/task_launch.h"
+#include "agent/under_run.h"
 #include "agent/watchdog.h"
 #include "lib/hangs/last_look.h"
 #include "lib/messages/agent_socket.h"
 #include "lib/slurm/step_id.h"
 #include "lib/util/deadline.h"
+#include "lib/util/installation.h"
 #include "lib/util/process.h"
 
 #include <fcntl.h>
@@ -31,9 +33,10 @@ enum {
     WATCHING_TICK_MS = 250,
     SCRIPT_END_MS = 750,
     IDLE_TICK_MS = 2000,
+    UNDER_RUN_TICK_MS = 200,
 };
 
-static struct agent agent = {.listener = -1, .script.listener = -1};
+static struct agent agent = {.listener = -1, .script_listener = -1};
 static struct watchdog watchdog;
 static struct cpu_watch cpu_watch;
 static volatile sig_atomic_t terminated;
@@ -89,10 +92,16 @@ static void answer_caller(void)
     AUTO_CLOSE int link = agent_socket_accept(agent.listener, &caller);
     if (link < 0 || !question_receive(link, &question, deadline_in(CALLER_LIMIT_MS)))
         return;
+    under_run_note_caller(caller.pid);
     switch (question.header.kind) {
+    case QUESTION_HOSTID:
+        rank_launch_answer_hostid(&agent, link, caller.pid, &question);
+        break;
     case QUESTION_MPI_INIT:
         rank_launch_answer(&agent, link, caller.pid, &question);
         cpu_watch_rank_starts(&cpu_watch);
+        if (agent.run.socket)
+            watchdog_start_under_run(&watchdog, &agent, caller.pid);
         break;
     case NOTICE_FINALIZE:
         note_finalize(caller.pid, &link);
@@ -117,24 +126,26 @@ static void answer_caller(void)
 static void hear_script_news(void)
 {
     struct ucred caller;
-    AUTO_CLOSE int link = agent_socket_accept(agent.script.listener, &caller);
+    AUTO_CLOSE int link = agent_socket_accept(agent.script_listener, &caller);
     AUTO_FREE char *text =
         link < 0 ? NULL : flat_receive(link, &(size_t){0}, deadline_in(CALLER_LIMIT_MS));
     AUTO_JSON json_object *json = object_parse(text);
     READ_MESSAGE(script_news, news, json);
+    if (news.has_asked)
+        agent.orders.policy.quiet = false;
     if (news.step)
-        script_verdict_take_step(&agent, &news);
+        script_take_step(&agent.script, &news);
     if (news.has_ended) {
         if (agent.listener >= 0)
             cpu_watch_conclude(&cpu_watch, &agent, news.cpu_ms);
-        script_verdict_conclude(&agent, &news.ends);
+        batch_conclude(&agent, &news.ends);
         close_descriptor(&agent.listener);
-        close_descriptor(&agent.script.listener);
+        close_descriptor(&agent.script_listener);
         watchdog.is_on = false;
     }
     flat_send(link, "", 0, deadline_in(CALLER_LIMIT_MS));
     if (news.failure.node)
-        script_verdict_take_failure(&agent, &news.failure);
+        script_take_failure(&agent.script, &news.failure);
 }
 
 static void note_termination(int number)
@@ -149,7 +160,7 @@ static void tend_termination(void)
     if (terminated && !give_up)
         give_up = deadline_in(SCRIPT_END_MS);
     if (give_up && deadline_passed(give_up) && last_look_is_past_limit())
-        script_verdict_conclude(&agent, NULL);
+        batch_conclude(&agent, NULL);
 }
 
 /* srun waits until no process of the step holds the tasks' output open. */
@@ -166,18 +177,26 @@ static int until_next_duty(void)
         watchdog.is_on ? smaller(WATCHING_TICK_MS, watchdog_due_in(&watchdog)) : IDLE_TICK_MS;
     if (cpu_watch.next_look)
         wait_ms = smaller(wait_ms, (int)(cpu_watch.next_look - now_ms()));
+    if (agent.run.socket)
+        wait_ms = smaller(wait_ms, UNDER_RUN_TICK_MS);
     if (terminated)
         wait_ms = smaller(wait_ms, WATCHING_TICK_MS);
     return larger(finalize_watch_due_in(wait_ms), 0);
 }
 
-static void serve(void)
+static bool is_needed(void)
+{
+    return agent.run.socket ? under_run_is_needed(&agent)
+                            : process_living_thread(agent.orders.owner) != 0;
+}
+
+/* `task` is the socket to the first task, or -1. */
+static void serve(int task)
 {
     cpu_watch.began = now_ms();
-    for (int task = STDIN_FILENO;
-         task >= 0 || agent.listener >= 0 || agent.script.listener >= 0 || watchdog.is_on;) {
+    while (task >= 0 || agent.listener >= 0 || agent.script_listener >= 0 || watchdog.is_on) {
         struct pollfd sockets[] = {
-            {task, POLLIN, 0}, {agent.listener, POLLIN, 0}, {agent.script.listener, POLLIN, 0}};
+            {task, POLLIN, 0}, {agent.listener, POLLIN, 0}, {agent.script_listener, POLLIN, 0}};
         bool is_idle = poll(sockets, COUNT_OF(sockets), until_next_duty()) == 0;
         if (sockets[0].revents && !answer_task()) {
             task = -1;
@@ -188,9 +207,9 @@ static void serve(void)
             answer_caller();
         else if (sockets[2].revents)
             hear_script_news();
-        if (is_idle && !process_living_thread(agent.orders.owner)) {
+        if (is_idle && !is_needed()) {
             close_descriptor(&agent.listener);
-            close_descriptor(&agent.script.listener);
+            close_descriptor(&agent.script_listener);
         }
         tend_termination();
         finalize_watch_tend(&agent);
@@ -199,21 +218,22 @@ static void serve(void)
     }
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    installation_locate(AGENT);
+    if (argc > 1 ? !under_run_start(&agent, text_to_count(argv[1], 0)) : !take_orders()) {
+        fputs("This program is for mpi-diag itself to run; try mpi-diag inspect\n", stderr);
+        return 2;
+    }
     /* Signals that are meant for the program reach all of the step's processes. */
     static const int ignored[] = {SIGUSR1, SIGUSR2, SIGINT, SIGPIPE};
     for (size_t i = 0; i < COUNT_OF(ignored); i++)
         signal(ignored[i], SIG_IGN);
-    if (!take_orders()) {
-        fputs("This program is for mpi-diag's plugin to run; try mpi-diag inspect\n", stderr);
-        return 2;
-    }
     if (agent.orders.step == STEP_BATCH)
         signal(SIGTERM, note_termination);
     if (agent.orders.slurm_conf)
         setenv("SLURM_CONF", agent.orders.slurm_conf, 1);
-    serve();
+    serve(agent.run.socket ? -1 : STDIN_FILENO);
     watchdog_clear(&watchdog);
     return 0;
 }

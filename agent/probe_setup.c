@@ -5,7 +5,6 @@
 #include "lib/util/files.h"
 #include "lib/util/paths.h"
 
-#include <string.h>
 #include <unistd.h>
 
 /* In `srun env LD_PRELOAD=... program`, the checks before exec are the only ones. */
@@ -27,22 +26,6 @@ bool probe_listen(struct agent *agent, const struct step_facts *facts, const str
     return agent->listener >= 0;
 }
 
-static void set(struct plan *plan, const char *name, const char *value)
-{
-    plan_record(plan, PROBE_CHANGES, CHANGE_ENVIRONMENT, name, value, plan_get(plan, name));
-}
-
-/* Ours comes last in a list of libraries, and first in one of options: the user's then win. */
-static void extend(struct plan *plan, const char *name, const char *ours, bool comes_last)
-{
-    const char *list = plan_get(plan, name);
-    AUTO_FREE char *longer =
-        text_empty(list) ? text_copy(ours)
-                         : text_format("%s:%s", comes_last ? list : ours, comes_last ? ours : list);
-    if (!list || !strstr(list, ours))
-        set(plan, name, longer);
-}
-
 static bool yama_restricts_ptrace(void)
 {
     AUTO_FREE char *scope = file_value("/proc/sys/kernel/yama/ptrace_scope");
@@ -56,16 +39,9 @@ void probe_preload(const struct agent *agent, struct plan *plan, const struct st
     /* With no agent to ask, it only lets the watchdog in. */
     if (agent->listener < 0 && !(watches && !facts->may_change && yama_restricts_ptrace()))
         return;
-    extend(plan, "LD_PRELOAD", PROBE_DIRECTORY "/$PLATFORM/" PROBE_NAME, true);
-    /* The probe says this too, but a program's own defaults would override that. */
-    extend(plan, "ASAN_OPTIONS", "verify_asan_link_order=0", false);
-    set(plan, BINDS_VARIABLE, facts->new_hostid ? PROBE_DIRECTORY ",/etc/hostid" : PROBE_DIRECTORY);
-    if (watches)
-        set(plan, PTRACE_VARIABLE, "1");
-    if (watches && agent->listener >= 0)
-        set(plan, RECORD_VARIABLE, "1");
+    probe_variables_set(plan, (struct probe_use){agent->listener >= 0, facts->new_hostid != NULL});
     AUTO_FREE char *nearness =
         text_format("%u", orders->step >= STEP_INTERACTIVE ? 1 : orders->step + 2);
     if (agent->listener >= 0)
-        set(plan, orders->socket, nearness);
+        probe_variable_set(plan, orders->socket, nearness);
 }

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "agent/agent.h"
-
-/* The id of the changes that do so. */
-#define PROBE_CHANGES "probe"
+#include "lib/messages/probe_variables.h"
 
 /* Opens the agent's socket. False if the step gets no probe. */
 bool probe_listen(struct agent *agent, const struct step_facts *facts, const struct strings *argv);

@@ -1,6 +1,5 @@
 #include "agent/rank_failure.h"
 
-#include "agent/script_verdict.h"
 #include "lib/delivery/to_history.h"
 #include "lib/stacks/look.h"
 #include "lib/stacks/memory_budget.h"
@@ -115,8 +114,8 @@ static struct rank_failure failure_of(const struct agent *agent, const struct ra
 static void pass_on(struct agent *agent, const struct rank_failure *failure)
 {
     AUTO_FINDINGS struct findings findings = {0};
-    if (agent->script.listener >= 0) {
-        script_verdict_take_failure(agent, failure);
+    if (agent->script_listener >= 0) {
+        script_take_failure(&agent->script, failure);
         return;
     }
     if (!failure->has_exited && !failure->waiting)
@@ -149,12 +148,17 @@ static void add_place(struct rank_failure *failure, struct evidence *evidence)
 
 static void report_launchers_exit(struct agent *agent, pid_t pid, int status)
 {
+    struct process process = {0};
     AUTO_FREE char *path = process_program(pid);
-    if (!path || !is_mpirun_name(path_base(path)) || agent->script.listener < 0)
+    bool is_mpirun = path && is_mpirun_name(path_base(path));
+    /* The plugin's srun gives its own verdict, and the srun of an mpirun needs none. */
+    bool is_srun = agent->run.socket && text_ends(path, "/srun") && process_read(pid, &process) &&
+                   !is_launcher_process(process.parent);
+    if ((!is_mpirun && !is_srun) || (agent->script_listener < 0 && !agent->run.socket))
         return;
     AUTO_STRINGS struct strings outputs = outputs_of(pid);
     pass_on(agent, &(struct rank_failure){.node = agent->orders.node,
-                                          .program = "mpirun",
+                                          .program = is_srun ? "srun" : "mpirun",
                                           .code = status,
                                           .has_exited = true,
                                           .is_launcher = true,

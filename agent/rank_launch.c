@@ -1,7 +1,7 @@
 #include "agent/rank_launch.h"
 
+#include "agent/hostid.h"
 #include "agent/launch.h"
-#include "agent/script_verdict.h"
 #include "agent/settings.h"
 #include "agent/timed_inspection.h"
 #include "lib/messages/changes_variable.h"
@@ -111,6 +111,7 @@ static struct decision *decide(struct agent *agent, int asker, const struct rank
     launch.timed_out = !timed_inspection(&launch.found, &launch.plan, &launch.facts, &subject);
     if (has_gone(asker))
         return NULL;
+    const char *hostid = hostid_add_to_plan(agent, &launch.plan, launch.facts.nodes > 1);
     if (launch.found.sees_mpi) {
         launch_decide(agent, &launch);
         settings_undo(launch.decision, &undone);
@@ -127,6 +128,7 @@ static struct decision *decide(struct agent *agent, int asker, const struct rank
             ends_step ? LINGER_UNDER_SCRIPT_MS : LINGER_UNDER_MPIRUN_MS;
     launch_report(agent, &launch,
                   (struct node_report){.at_init = true,
+                                       .hostid = (char *)hostid,
                                        .refused = launch.decision->header.refused && ends_step});
     struct decision *decision = launch.decision;
     launch.decision = NULL;
@@ -156,12 +158,13 @@ void rank_launch_answer(struct agent *agent, int asker, pid_t pid, const struct 
         records_add(&agent->records, pid, agent->orders.owner, &agent->facts, &environment);
     if (!rank || has_gone(asker))
         return;
-    script_verdict_take_launch(agent, rank->launcher_pid);
+    if (agent->script_listener >= 0)
+        script_take_launch(&agent->script, rank->launcher_pid);
     rank->facts.thread_level = question->header.thread_level;
     rank->facts.cpus = question->header.cpus;
     rank->facts.is_direct =
         rank->facts.launcher == LAUNCHER_SRUN && text_equal(rank->path, agent->program_path);
-    if (rank->facts.is_direct)
+    if (rank->facts.is_direct && agent->program_name)
         text_replace(&rank->name, text_copy(agent->program_name));
 
     /* What an MPI program starts is its own business. */
@@ -171,4 +174,17 @@ void rank_launch_answer(struct agent *agent, int asker, pid_t pid, const struct 
     if (shared)
         settings_for_rank(own, shared, rank->local_number);
     decision_send(asker, own, deadline_in(ANSWER_LIMIT_MS));
+}
+
+void rank_launch_answer_hostid(struct agent *agent, int asker, pid_t pid,
+                               const struct question *question)
+{
+    AUTO_TEXT_MAP struct text_map environment = environment_from(question->environment);
+    CLEANUP(records_clear) struct rank_records alone = {0};
+    const struct rank_record *rank =
+        records_add(&alone, pid, agent->orders.owner, &agent->facts, &environment);
+    AUTO_FREE struct decision *decision = allocate(sizeof *decision);
+    if (rank)
+        decision->header.hostid = hostid_to_give(agent, facts_for(agent, rank).nodes > 1);
+    decision_send(asker, decision, deadline_in(ANSWER_LIMIT_MS));
 }

@@ -6,3 +6,6 @@
 
 /* Records the process, and sends it the decision. */
 void rank_launch_answer(struct agent *agent, int asker, pid_t pid, const struct question *question);
+/* The same for a process that has loaded an MPI, and calls gethostid. */
+void rank_launch_answer_hostid(struct agent *agent, int asker, pid_t pid,
+                               const struct question *question);

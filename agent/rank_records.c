@@ -122,3 +122,12 @@ struct rank_record *records_add(struct rank_records *records, pid_t pid, pid_t s
     *APPEND(records) = record;
     return &records->items[records->count - 1];
 }
+
+void records_clear(struct rank_records *records)
+{
+    EACH_IN (record, records) {
+        free(record->name);
+        free(record->path);
+    }
+    free(records->items);
+}

@@ -29,3 +29,4 @@ struct rank_record *records_add(struct rank_records *records, pid_t pid, pid_t s
                                 const struct step_facts *step, const struct text_map *environment);
 struct rank_record *records_find(const struct rank_records *records, pid_t pid);
 bool record_is_alive(const struct rank_record *record);
+void records_clear(struct rank_records *records);

@@ -1,7 +1,7 @@
 #include "agent/task_launch.h"
 
+#include "agent/batch.h"
 #include "agent/probe_setup.h"
-#include "agent/script_verdict.h"
 #include "agent/settings.h"
 #include "agent/timed_inspection.h"
 
@@ -112,7 +112,7 @@ struct launch task_launch_decide(struct agent *agent, const struct question *que
     agent->outlet.report.started = time(NULL);
     agent->outlet.report.user = text_copy(plan_get(&launch.plan, "SLURM_JOB_USER"));
     if (launch.facts.is_batch && !launch.decision->header.refused)
-        script_verdict_start(agent, &launch.plan);
+        batch_start(agent, &launch.plan);
     report(agent, &launch, &question->header);
     return launch;
 }

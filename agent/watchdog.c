@@ -7,6 +7,7 @@
 #include "lib/util/deadline.h"
 #include "lib/util/process.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 enum { REPORT_WAIT_MS = 1000 };
@@ -44,6 +45,53 @@ void watchdog_start(struct watchdog *watchdog, struct agent *agent, const struct
     if (!for_mpirun && !launch->facts.heterogeneous)
         ranges_parse(&watchdog->expected, plan_get(&launch->plan, "SLURM_GTIDS"));
     descriptors_allow_all();
+}
+
+void watchdog_start_under_run(struct watchdog *watchdog, struct agent *agent, pid_t rank)
+{
+    const struct agent_orders *orders = &agent->orders;
+    const struct rank_record *record = records_find(&agent->records, rank);
+    if (watchdog->agent || !orders->policy.hang_seconds || !orders->srun.port || !record)
+        return;
+    bool by_srun = record->facts.launcher == LAUNCHER_SRUN;
+    *watchdog = (struct watchdog){
+        .is_on = true,
+        .agent = agent,
+        .jobs = by_srun ? text_format("%u", orders->job) : NULL,
+        .world = by_srun ? step_id_text(orders->step) : text_copy(WORLD_OF_MPIRUN),
+        .next_look = deadline_in(watch_interval_ms(orders->policy.hang_seconds))};
+    AUTO_FREE char *own_tasks = process_variable(rank, "SLURM_GTIDS");
+    if (by_srun && !agent->facts.heterogeneous)
+        ranges_parse(&watchdog->expected, own_tasks);
+    descriptors_allow_all();
+}
+
+static struct ranks recorded_ranks(const struct watchdog *watchdog)
+{
+    struct ranks ranks = {0};
+    EACH_IN (record, &watchdog->agent->records)
+        if (record->number >= 0 && !record->is_child && record_is_alive(record))
+            *APPEND(&ranks) = (struct rank){record->number,
+                                            record->size,
+                                            text_copy(watchdog->world),
+                                            process_living_thread(record->pid),
+                                            record->started,
+                                            .has_mpi = true};
+    return ranks;
+}
+
+static struct ranks find_ranks(const struct watchdog *watchdog)
+{
+    if (!watchdog->jobs)
+        return recorded_ranks(watchdog);
+    struct ranks ranks = ranks_find(watchdog->jobs, watchdog->world, watchdog->agent->orders.node);
+    /* A batch script's `mpi-diag run` watches its own. */
+    AUTO_FREE char *run = watchdog->for_mpirun && ranks.count
+                              ? process_variable(ranks.items->pid, RUN_VARIABLE)
+                              : NULL;
+    if (run)
+        ranks_clear(&ranks);
+    return ranks;
 }
 
 static void add_exited(struct watchdog *watchdog, struct snapshot *snapshot)
@@ -95,13 +143,25 @@ static void look(struct watchdog *watchdog, int seconds)
     watchdog->latest = snapshot;
 }
 
+/* mpirun then ends the others, and exits with a failure. */
+static void end_launch(const struct watchdog *watchdog)
+{
+    if (watchdog->jobs)
+        launch_cancel_step(&watchdog->agent->orders);
+    EACH_IN (rank, &watchdog->ranks)
+        if (process_started(rank->pid) == rank->started)
+            kill(rank->pid, SIGKILL);
+}
+
 static void report_to_srun(struct watchdog *watchdog, double still)
 {
     const struct agent_orders *orders = &watchdog->agent->orders;
     struct watch_report report = {
         .node = orders->node,
         .groups = watchdog->latest.groups,
+        .sizes = watchdog->agent->run.socket ? watchdog->latest.sizes : (struct world_sizes){0},
         .still = still,
+        .done = watchdog->agent->run.socket && (!watchdog->is_on || !watchdog->ranks.count),
         .waits = watchdog->latest.waits,
         .may_have_thread = snapshot_may_have_thread(&watchdog->baseline, &watchdog->latest),
         .is_moving = watchdog->latest.is_moving,
@@ -111,6 +171,8 @@ static void report_to_srun(struct watchdog *watchdog, double still)
         srun_ask(&orders->srun, watch_report_write(&report), REPORT_WAIT_MS);
     READ_MESSAGE(watch_reply, reply, json);
     watchdog->others_move = reply.others_move;
+    if (reply.ends_launch)
+        end_launch(watchdog);
 }
 
 /*
@@ -119,6 +181,8 @@ static void report_to_srun(struct watchdog *watchdog, double still)
  */
 static bool step_runs(const struct watchdog *watchdog)
 {
+    if (watchdog->agent->run.socket)
+        return watchdog->agent->listener >= 0;
     bool has_tasks = process_living_thread(watchdog->task);
     EACH_IN (rank, &watchdog->ranks)
         has_tasks = has_tasks || process_living_thread(rank->pid);
@@ -126,15 +190,15 @@ static bool step_runs(const struct watchdog *watchdog)
 }
 
 /* At a time limit, the ranks may be the first to go. */
-static void remember_for_verdict(const struct watchdog *watchdog)
+static void remember_for_verdict(struct watchdog *watchdog)
 {
     struct script *script = &watchdog->agent->script;
     if (!watchdog->latest.groups.count && !watchdog->latest.is_moving &&
-        ++script->looks_without_ranks < 2)
+        ++watchdog->looks_without_ranks < 2)
         return;
     groups_clear(&script->ranks);
     groups_merge(&script->ranks, &watchdog->latest.groups, NULL);
-    script->looks_without_ranks = 0;
+    watchdog->looks_without_ranks = 0;
 }
 
 int watchdog_due_in(const struct watchdog *watchdog)
@@ -189,13 +253,20 @@ static void look_if_still(struct watchdog *watchdog)
 {
     const struct agent_orders *orders = &watchdog->agent->orders;
     int seconds = orders->policy.hang_seconds;
-    if (step_runs(watchdog) && records_move(watchdog, seconds))
+    bool is_under_run = watchdog->agent->run.socket;
+    if (step_runs(watchdog) && records_move(watchdog, seconds)) {
+        if (is_under_run)
+            report_to_srun(watchdog, 0);
         return;
+    }
     ranks_clear(&watchdog->ranks);
-    watchdog->ranks = ranks_find(watchdog->jobs, watchdog->world, orders->node);
+    watchdog->ranks = find_ranks(watchdog);
     watchdog->is_on = step_runs(watchdog);
-    if (!watchdog->is_on)
+    if (!watchdog->is_on) {
+        if (is_under_run)
+            report_to_srun(watchdog, 0);
         return;
+    }
     if (node_records_refresh(&watchdog->records, &watchdog->ranks)) {
         watchdog->moves = 0;
         records_move(watchdog, seconds);

@@ -10,7 +10,7 @@ struct watchdog {
     bool for_mpirun; /* it judges by itself; otherwise srun does */
     struct agent *agent;
     pid_t task;
-    char *jobs, *world;     /* for ranks_find */
+    char *jobs, *world;     /* for ranks_find; with no jobs, the agent's records name the ranks */
     struct ranges expected; /* the ranks of this node, where they are known */
     struct ranks ranks;
     struct open_records records; /* theirs, if all have one */
@@ -21,12 +21,15 @@ struct watchdog {
     struct snapshot baseline; /* the first one since anything moved */
     double still_since, looked;
     int64_t next_look, witness_traffic;
+    int looks_without_ranks;
     struct mpirun_watch mpirun;
 };
 
 /* Does nothing if it is on already, or this node has nothing to watch. */
 void watchdog_start(struct watchdog *watchdog, struct agent *agent, const struct launch *launch,
                     pid_t task);
+/* The same under `mpi-diag run`, once a process has started MPI. */
+void watchdog_start_under_run(struct watchdog *watchdog, struct agent *agent, pid_t rank);
 /* The milliseconds until its next look. */
 int watchdog_due_in(const struct watchdog *watchdog);
 /* Looks if that is due, and turns itself off once the step's tasks have ended. */

@@ -11,15 +11,23 @@ enum { OPTIONS_LIMIT = 16, FIRST_OPTION = 256 };
 static const char *command_name = "";
 static int usage_status = EXIT_USAGE;
 
+static int value_of(const struct command_option *option)
+{
+    if (!option->argument)
+        return no_argument;
+    return text_starts(option->argument, "[=") ? optional_argument : required_argument;
+}
+
 static _Noreturn void show_help(struct command_syntax syntax)
 {
     printf("usage: mpi-diag %s [OPTION...]%s%s\n%s\n\n", command_name, *syntax.operands ? " " : "",
            syntax.operands, syntax.description);
     for (const struct command_option *option = syntax.options; option->name; option++) {
         AUTO_FREE char *form =
-            text_format("--%s %s", option->name, option->argument ? option->argument : "");
+            text_format("--%s%s%s", option->name, value_of(option) == required_argument ? " " : "",
+                        option->argument ? option->argument : "");
         if (option->help)
-            printf("  %-18s %s\n", form, option->help);
+            printf("  %-22s %s\n", form, option->help);
     }
     exit(0);
 }
@@ -41,8 +49,8 @@ char **command_parse(char **argv, struct command_syntax syntax)
 {
     struct option known[OPTIONS_LIMIT + 2] = {{"help", no_argument, NULL, 'h'}};
     for (int i = 0; i < OPTIONS_LIMIT && syntax.options[i].name; i++)
-        known[i + 1] = (struct option){syntax.options[i].name, syntax.options[i].argument != NULL,
-                                       NULL, FIRST_OPTION + i};
+        known[i + 1] = (struct option){syntax.options[i].name, value_of(&syntax.options[i]), NULL,
+                                       FIRST_OPTION + i};
     int count = 0;
     while (argv[count])
         count++;

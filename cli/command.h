@@ -8,7 +8,7 @@ enum { EXIT_USAGE = 2 };
 
 struct command_option {
     const char *name;
-    const char *argument;   /* its name in the help; NULL for a switch */
+    const char *argument;   /* its name in the help, as [=NAME] if optional; NULL for a switch */
     const char *help;       /* NULL for an option that only mpi-diag itself gives */
     const char **value;     /* a switch that was given reads as "" */
     struct strings *values; /* instead, for one that may be repeated, or take a list */
@@ -40,5 +40,6 @@ int command_health(char **argv);
 int command_history(char **argv);
 int command_ping(char **argv);
 int command_inspect(char **argv);
+int command_run(char **argv);
 int command_stacks(char **argv);
 int command_status(char **argv);

@@ -1,12 +1,14 @@
 #include "probe/agent_link.h"
 
+#include "probe/agent_start.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
-enum { NOTICE_LIMIT_MS = 100 };
+enum { NOTICE_LIMIT_MS = 100, STARTING_TRIES = 5, STARTING_PAUSE_MS = 10 };
 
 /* An abstract name, which containers share with their node. */
 static struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -76,18 +78,48 @@ static const char *next_agent(uint64_t *bound)
     return best;
 }
 
+/* Adds the text up to `end` to the socket's name. */
+static void add_to_address(const char *text, char end)
+{
+    for (; text && *text && *text != end && address_size < sizeof address; text++)
+        ((char *)&address)[address_size++] = *text;
+}
+
+static void begin_address(const char *text, char end)
+{
+    address_size = offsetof(struct sockaddr_un, sun_path) + 1;
+    add_to_address(text, end);
+}
+
+/* Each of Slurm's steps has an agent of its own, as Slurm kills what a step leaves behind. */
+static bool find_agent_of_run(struct link *link, int limit_ms)
+{
+    if (!variable_value(RUN_VARIABLE))
+        return false;
+    begin_address(variable_value(RUN_VARIABLE), ' ');
+    add_to_address(variable_value("SLURM_JOB_ID"), '\0');
+    add_to_address(".", '\0');
+    add_to_address(variable_value("SLURM_STEP_ID"), '\0');
+    for (int i = 0; i < STARTING_TRIES; i++) {
+        if (agent_connect(link, limit_ms))
+            return true;
+        if (agent_start(&address, address_size))
+            return agent_connect(link, limit_ms);
+        /* Another rank has bound the name, and is about to listen. */
+        pause_ms(i * STARTING_PAUSE_MS);
+    }
+    return false;
+}
+
 bool agent_find(struct link *link, int limit_ms)
 {
     uint64_t bound = UINT64_MAX;
     for (const char *entry = NULL; (entry = next_agent(&bound));) {
-        size_t length = 0;
-        for (; entry[length] != '=' && length + 1 < sizeof address.sun_path; length++)
-            address.sun_path[1 + length] = entry[length];
-        address_size = offsetof(struct sockaddr_un, sun_path) + 1 + length;
+        begin_address(entry, '=');
         if (agent_connect(link, limit_ms))
             return true;
     }
-    return false;
+    return find_agent_of_run(link, limit_ms);
 }
 
 static bool transfer(const struct link *link, bool sends, char *bytes, size_t size)

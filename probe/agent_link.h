@@ -9,7 +9,7 @@ struct link {
     int64_t deadline;
 };
 
-/* Remembers the nearest agent that the environment names and that is running. */
+/* Remembers the nearest agent that the environment names and that is running, or can be started. */
 bool agent_find(struct link *link, int limit_ms);
 /* To the same agent again. */
 bool agent_connect(struct link *link, int limit_ms);

@@ -2,10 +2,9 @@
 
 #include "lib/messages/flat_layout.h"
 #include "lib/util/paths.h"
-#include "probe/system.h"
+#include "probe/agent_link.h"
 
 #include <fcntl.h>
-#include <linux/limits.h>
 #include <sys/prctl.h>
 
 enum { COMMAND_LINE_LIMIT = 1 << 20 };
@@ -76,14 +75,6 @@ static bool extend_mounts(char **environment, const char *variable, const char *
     return slot && put_mounts(slot, variable, *slot + length_of(variable) + 1, mounts);
 }
 
-/* Apptainer is often called through a link named singularity. */
-static bool is_apptainer(void)
-{
-    char path[PATH_MAX] = "";
-    SYSTEM_CALL(SYS_readlink, "/proc/self/exe", path, sizeof path - 1);
-    return is_same(base_name(path), "apptainer");
-}
-
 /* Apptainer reads Singularity's variable too, but only where its own is not set. */
 static bool ask_for_mounts(char **environment)
 {
@@ -92,9 +83,11 @@ static bool ask_for_mounts(char **environment)
         slot_of(environment, "SINGULARITY_WRITABLE") || !command_takes_mounts())
         return false;
     const char *mounts = *ours + sizeof BINDS_VARIABLE;
-    const char *variable = is_apptainer() ? "APPTAINER_BINDPATH" : "SINGULARITY_BINDPATH";
+    /* Apptainer is often called through a link named singularity. */
+    bool is_apptainer = program_name_is("apptainer");
+    const char *variable = is_apptainer ? "APPTAINER_BINDPATH" : "SINGULARITY_BINDPATH";
     bool extended = extend_mounts(environment, variable, mounts);
-    if (is_apptainer())
+    if (is_apptainer)
         extended |= extend_mounts(environment, "SINGULARITY_BINDPATH", mounts);
     /* The environment cannot grow, so a new variable takes the place of ours. */
     return extended || put_mounts(ours, variable, "", mounts);
@@ -128,7 +121,11 @@ void containers_prepare(char **environment)
 {
     char name[16] = "";
     SYSTEM_CALL(SYS_prctl, PR_GET_NAME, name);
-    if (is_among(name, take_none, COUNT_OF(take_none)) ||
-        (is_among(name, take_mounts, COUNT_OF(take_mounts)) && !ask_for_mounts(environment)))
+    bool is_tool = is_among(name, take_mounts, COUNT_OF(take_mounts));
+    struct link link;
+    if (is_among(name, take_none, COUNT_OF(take_none)) || (is_tool && !ask_for_mounts(environment)))
         leave_preloads(environment);
+    /* An agent cannot be started from inside. */
+    else if (is_tool && variable_value(RUN_VARIABLE) && agent_find(&link, AGENT_LIMIT_MS))
+        agent_disconnect(&link);
 }

@@ -14,8 +14,8 @@ struct diversion {
 };
 
 /*
- * The MPI is the first file that defines the first name. Returns at once if nothing was loaded
- * since the last call with this `seen`.
+ * The first file that defines the first name is the one that is diverted. Returns at once if
+ * nothing was loaded since the last call with this `seen`.
  */
 void divert_new_objects(struct diversion *diversions, size_t count, unsigned long long *seen);
 /* Diverts only this one file's calls of another file's function. */

@@ -46,7 +46,7 @@ void exits_watch_launcher(void)
     char name[NAME_SIZE + 1] = "";
     SYSTEM_CALL(SYS_prctl, PR_GET_NAME, name);
     if (!after(name, "mpirun") && !after(name, "mpiexec") && !is_same(name, "orterun") &&
-        !is_same(name, "prterun"))
+        !is_same(name, "prterun") && !(is_same(name, "srun") && variable_value(RUN_VARIABLE)))
         return;
     launcher = SYSTEM_CALL(SYS_getpid);
     exits_watch(note_launchers_exit);

@@ -88,18 +88,17 @@ static void apply(char *settings, size_t size)
     __atomic_store_n(&environ, list, __ATOMIC_RELEASE);
 }
 
-static bool take_decision(const struct link *link)
+static bool take_decision(const struct link *link, struct decision_header *header)
 {
     uint32_t size = 0;
-    struct decision_header header;
-    if (!agent_receive(link, &size, sizeof size) || size < sizeof header || size > DECISION_LIMIT ||
-        !agent_receive(link, &header, sizeof header))
+    if (!agent_receive(link, &size, sizeof size) || size < sizeof *header ||
+        size > DECISION_LIMIT || !agent_receive(link, header, sizeof *header))
         return false;
-    if (header.refused) {
-        pause_ms((int)header.linger_ms);
+    if (header->refused) {
+        pause_ms((int)header->linger_ms);
         SYSTEM_CALL(SYS_exit_group, EXIT_REFUSED);
     }
-    size -= sizeof header;
+    size -= sizeof *header;
     /* Kept for good, as the environment points into it. The spare bytes end a setting cut short. */
     char *settings = size ? pages_take(size + 3UL) : NULL;
     if (settings && agent_receive(link, settings, size))
@@ -107,14 +106,26 @@ static bool take_decision(const struct link *link)
     return true;
 }
 
-bool launch_ask(int thread_level, int cpus)
+static bool ask(struct question_header question, struct decision_header *answer)
 {
     struct link link;
     if (!agent_find(&link, AGENT_LIMIT_MS))
         return false;
-    struct question_header header = {
-        .kind = QUESTION_MPI_INIT, .thread_level = thread_level, .cpus = cpus};
-    bool answered = send_question(&link, header) && take_decision(&link);
+    bool answered = send_question(&link, question) && take_decision(&link, answer);
     agent_disconnect(&link);
     return answered;
+}
+
+bool launch_ask(int thread_level, int cpus)
+{
+    return ask((struct question_header){.kind = QUESTION_MPI_INIT,
+                                        .thread_level = thread_level,
+                                        .cpus = cpus},
+               &(struct decision_header){0});
+}
+
+uint32_t launch_ask_hostid(void)
+{
+    struct decision_header answer = {0};
+    return ask((struct question_header){.kind = QUESTION_HOSTID}, &answer) ? answer.hostid : 0;
 }

@@ -11,8 +11,10 @@
 #include "probe/divert.h"
 #include "probe/exits.h"
 #include "probe/fatal_errors.h"
+#include "probe/hostid.h"
 #include "probe/mpi_calls.h"
 #include "probe/recorder_stubs.h"
+#include "probe/remote_shell.h"
 
 #include <sys/prctl.h>
 
@@ -31,6 +33,7 @@ void __gmon_start__(void)
     divert_new_objects(mpi_diversions, MPI_DIVERSIONS, &seen);
     recorder_divert();
     fatal_errors_divert();
+    hostid_divert();
 }
 
 /* Without this, a program built with AddressSanitizer will not start behind any other library. */
@@ -42,13 +45,14 @@ const char *__asan_default_options(void)
 
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
-static __attribute__((constructor)) void on_load(void)
+static __attribute__((constructor)) void on_load(int count, char **arguments)
 {
     char **environment = &environ ? environ : NULL;
     /* Under Yama a process must allow itself to be read, and its children do not inherit that. */
     if (slot_of(environment, PTRACE_VARIABLE))
         SYSTEM_CALL(SYS_prctl, PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     containers_prepare(environment);
+    remote_shell_prepare(count, arguments);
     exits_watch_launcher();
     __gmon_start__();
 }

@@ -1,6 +1,8 @@
 #include "probe/system.h"
 
+#include <linux/limits.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <time.h>
 
 long system_call(long number, long a, long b, long c, long d, long e, long f)
@@ -115,4 +117,24 @@ char **slot_of(char **environment, const char *name)
             return slot;
     }
     return NULL;
+}
+
+const char *variable_value(const char *name)
+{
+    char **slot = slot_of(&environ ? environ : NULL, name);
+    return slot ? *slot + length_of(name) + 1 : NULL;
+}
+
+bool process_name_is(const char *name)
+{
+    char own[16] = "";
+    SYSTEM_CALL(SYS_prctl, PR_GET_NAME, own);
+    return is_same(own, name);
+}
+
+bool program_name_is(const char *name)
+{
+    char path[PATH_MAX] = "";
+    SYSTEM_CALL(SYS_readlink, "/proc/self/exe", path, sizeof path - 1);
+    return is_same(base_name(path), name);
 }

@@ -39,3 +39,9 @@ char *copy_text(char *to, const char *text);
 char *copy_number(char *to, uint64_t number);
 /* The slot of NAME=VALUE in an environment, or NULL. */
 char **slot_of(char **environment, const char *name);
+/* The VALUE in this process's own, or NULL. */
+const char *variable_value(const char *name);
+/* By the name that ps shows, which the kernel cuts to 15 letters. */
+bool process_name_is(const char *name);
+/* By the name of the file that runs, whatever link led to it. */
+bool program_name_is(const char *name);

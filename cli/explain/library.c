@@ -2,18 +2,10 @@
 
 #include "lib/logs/words.h"
 #include "lib/util/files.h"
-#include "lib/util/paths.h"
+#include "lib/util/installation.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Found from the program's own place, so that a build folder or a moved installation works too. */
-static char *data_path(const char *name)
-{
-    AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
-    return text_format("%s/" DATA_FROM_PROGRAM "/%s", program ? dirname(program) : ".", name);
-}
 
 static void load_folder(struct rules *rules, const char *folder, struct strings *problems)
 {
@@ -28,7 +20,7 @@ static void load_folder(struct rules *rules, const char *folder, struct strings 
 struct strings library_load_rules(struct rules *rules)
 {
     struct strings problems = {0};
-    AUTO_FREE char *own = data_path("rules");
+    AUTO_FREE char *own = installed(DATA_DIRECTORY "/rules");
     const char *chosen = getenv("XDG_CONFIG_HOME");
     const char *home = getenv("HOME");
     AUTO_FREE char *users = text_empty(chosen)
@@ -48,7 +40,7 @@ struct strings library_load_rules(struct rules *rules)
 
 char *library_entry(const struct rules *rules, const char *id)
 {
-    AUTO_FREE char *path = data_path("findings.md");
+    AUTO_FREE char *path = installed(DATA_DIRECTORY "/findings.md");
     AUTO_FREE char *manual = file_read(path, SMALL_FILE_LIMIT);
     AUTO_FREE char *heading = text_format("\n### %s\n", id);
     char *entry = manual ? strstr(manual, heading) : NULL;

@@ -176,7 +176,7 @@ void step_report_end(struct step_report *report, struct death first)
     enum { SIGNAL_BASE = 128 };
     report->ended = time(NULL);
     report->exit_status = first.signal ? SIGNAL_BASE + first.signal : first.status;
-    if (report->refused && report->step != STEP_BATCH)
+    if (report->refused && report->step != STEP_BATCH && report->step != STEP_RUN)
         report->exit_status = EXIT_REFUSED;
 }
 

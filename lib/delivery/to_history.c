@@ -18,7 +18,9 @@ static struct entry entry_for(const struct step_report *step, const struct findi
 static bool tell(struct entry *entry)
 {
     entry_make_safe(entry);
-    return daemon_tell(step_news_write(&(struct step_news){*entry}));
+    /* The daemon knows only the plugin's steps. */
+    return text_equal(entry->step, "run") ||
+           daemon_tell(step_news_write(&(struct step_news){*entry}));
 }
 
 void history_tell_launch(const struct step_report *step, const struct node_report *report)

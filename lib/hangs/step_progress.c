@@ -46,6 +46,11 @@ void progress_note(struct step_progress *progress, const struct watch_report *re
     node->heard = now;
 }
 
+static bool is_present(const struct node_progress *node, int seconds, int64_t now)
+{
+    return !node->latest.done && now - node->heard <= watch_gap_ms(seconds);
+}
+
 /* A rank's exit is progress too, and a node that has fallen silent may have moved. */
 static bool news_is_fresh(const struct step_progress *progress, int seconds, int64_t now)
 {
@@ -54,6 +59,45 @@ static bool news_is_fresh(const struct step_progress *progress, int seconds, int
                               : now - node->heard > watch_gap_ms(seconds))
             return false;
     return true;
+}
+
+void progress_forget_absent(struct step_progress *progress, int seconds, int64_t now)
+{
+    struct step_progress present = {.judged = progress->judged};
+    bool all_are = true;
+    EACH_IN (node, progress)
+        all_are &= is_present(node, seconds, now);
+    if (all_are)
+        return;
+    EACH_IN (node, progress)
+        if (is_present(node, seconds, now))
+            progress_note(&present, &node->latest, seconds, node->heard);
+    /* Once a launch is over, the next may hang in the same way. */
+    if (present.count)
+        record_copy(&STRINGS_TYPE, &present.reported, &progress->reported);
+    progress_clear(progress);
+    *progress = present;
+}
+
+/* Returns a doubt if there are more ranks than the worlds hold. */
+static const char *add_unseen(struct stack_groups *groups, const struct step_progress *progress)
+{
+    struct world_sizes sizes = {0};
+    int64_t spare = 0;
+    EACH_IN (node, progress) {
+        EACH_IN (size, &node->latest.sizes)
+            world_sizes_note(&sizes, size->world, size->ranks);
+        EACH_IN (group, &node->latest.groups)
+            spare -= (int64_t)ranges_size(&group->ranks);
+    }
+    EACH_IN (size, &sizes) {
+        spare += size->ranks;
+        groups_add_missing(groups, size,
+                           "not seen: it has exited, has not started MPI, or cannot see mpi-diag");
+    }
+    bool overlap = sizes.count && spare < 0;
+    list_clear(&WORLD_SIZES_TYPE, &sizes);
+    return overlap ? "several launches run at once" : NULL;
 }
 
 void progress_judge(struct step_progress *progress, int nodes, int seconds, int64_t now,
@@ -75,8 +119,12 @@ void progress_judge(struct step_progress *progress, int nodes, int seconds, int6
         groups_merge(&groups, &report->groups, report->node);
         *APPEND(&views) = (struct node_view){report->node, &report->groups, report->waits};
     }
+    const char *overlap = add_unseen(&groups, progress);
     groups_finish(&groups);
-    signs.diagnosis = reason_find(&views, &groups);
+    if (overlap)
+        signs.doubt = overlap;
+    else
+        signs.diagnosis = reason_find(&views, &groups);
     hang_judge(&groups, seconds, &signs, &found);
     if (hang_is_news(&progress->reported, &found))
         findings_take(findings, &found);

@@ -1,4 +1,5 @@
-/* srun's side of the watchdog: each node's latest report, and what follows from them. Pure. */
+/* The collecting side of the watchdog: each node's latest report, and what follows from them. Pure.
+ */
 #pragma once
 
 #include "lib/hangs/hang.h"
@@ -21,6 +22,9 @@ struct step_progress {
 
 void progress_note(struct step_progress *progress, const struct watch_report *report, int seconds,
                    int64_t now);
+/* For `mpi-diag run`, whose nodes come and go with its launches, and report even while they move.
+ */
+void progress_forget_absent(struct step_progress *progress, int seconds, int64_t now);
 /* Adds a finding of a kind that it has not given before, if every node has been still. */
 void progress_judge(struct step_progress *progress, int nodes, int seconds, int64_t now,
                     struct findings *findings);

@@ -15,6 +15,13 @@
 #define RECORD_VARIABLE "MPI_DIAG_RECORD"
 /* The paths that a container must have from its node, separated by commas. */
 #define BINDS_VARIABLE "MPI_DIAG_BINDS"
+/*
+ * From `mpi-diag run`: the start of its agents' socket names, a space, and their orders. Open MPI's
+ * mpirun passes such a name on to ranks on all hosts, and not through a command line.
+ */
+#define RUN_VARIABLE "OMPI_MPI_DIAG_RUN"
+/* Set with that: the folder that holds the agent and the probe's. */
+#define FOLDER_VARIABLE "MPI_DIAG_FOLDER"
 
 enum {
     /* A running job keeps its agent when the probe is upgraded, and they must then not talk. */
@@ -42,6 +49,8 @@ enum question_kind {
     NOTICE_EXIT,
     /* From the probe, with a stack: the MPI ends the rank for an error in a call. */
     NOTICE_FATAL_ERROR,
+    /* From the probe, under `mpi-diag run`: as for MPI_Init, at the first call of gethostid. */
+    QUESTION_HOSTID,
 };
 
 struct failure_facts {
@@ -81,4 +90,5 @@ struct decision_header {
     uint8_t daemon_failed;   /* so that root need not wait for it again */
     uint8_t needs_rank_keys; /* root is to store the PMIx keys for a rank too */
     uint32_t linger_ms;      /* before a refused rank exits */
+    uint32_t hostid;         /* for gethostid to return; 0 for the node's own */
 };

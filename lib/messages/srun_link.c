@@ -14,15 +14,22 @@ enum { SRUN_REPLY_LIMIT = 256 };
 const struct type SRUN_LINK_TYPE = RECORD(srun_link, MEMBER(srun_link, address),
                                           MEMBER(srun_link, port), MEMBER(srun_link, secret));
 
-json_object *srun_ask(const struct srun_link *link, json_object *message, int wait_ms)
+struct addrinfo *srun_link_resolve(const struct srun_link *link)
 {
-    AUTO_JSON json_object *request = message;
-    put_text(request, SECRET_KEY, link->secret);
     AUTO_FREE char *port = text_format("%d", link->port);
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM,
                              .ai_flags = AI_NUMERICHOST | AI_NUMERICSERV};
     struct addrinfo *found = NULL;
-    if (!link->port || !link->address || getaddrinfo(link->address, port, &hints, &found) != 0)
+    return link->port && link->address && !getaddrinfo(link->address, port, &hints, &found) ? found
+                                                                                            : NULL;
+}
+
+json_object *srun_ask(const struct srun_link *link, json_object *message, int wait_ms)
+{
+    AUTO_JSON json_object *request = message;
+    put_text(request, SECRET_KEY, link->secret);
+    struct addrinfo *found = srun_link_resolve(link);
+    if (!found)
         return NULL;
     json_object *reply = wire_call(found->ai_addr, found->ai_addrlen, request, SRUN_REPLY_LIMIT,
                                    deadline_in(wait_ms));

@@ -1,4 +1,4 @@
-/* A node's connection to its step's srun. */
+/* A node's connection to its step's srun, or to `mpi-diag run`, which stands in for that. */
 #pragma once
 
 #include "lib/messages/message.h"
@@ -12,6 +12,8 @@ struct srun_link {
 };
 extern const struct type SRUN_LINK_TYPE;
 
+/* For freeaddrinfo; NULL if it leads nowhere. */
+struct addrinfo *srun_link_resolve(const struct srun_link *link);
 /* Signs the message with the secret, and releases it. True if srun took it. */
 bool srun_send(const struct srun_link *link, json_object *message, int wait_ms);
 /* The same, for one with a reply; NULL if none came. */

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-DEFINE_MESSAGE(script_news, "news", MEMBER_OF(script_news, failure, rank_failure_type),
+DEFINE_MESSAGE(script_news, SCRIPT_NEWS, MEMBER_OF(script_news, failure, rank_failure_type),
                MEMBER_OF(script_news, verdict, FINDINGS_TYPE), MEMBER(script_news, step),
                MEMBER(script_news, shown_in), MEMBER(script_news, outputs),
                MEMBER_OF(script_news, ends, task_ends_type), MEMBER(script_news, cpu_ms),
@@ -30,11 +30,6 @@ bool script_tell(uid_t user, uint32_t job, const struct script_news *news, int w
                                  ? flat_receive(link, &(size_t){0}, deadline)
                                  : NULL;
     return answer != NULL;
-}
-
-bool script_tell_own(uint32_t job, const struct script_news *news, int wait_ms)
-{
-    return script_tell(getuid(), job, news, wait_ms);
 }
 
 int script_listen(uint32_t job)

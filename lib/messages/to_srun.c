@@ -8,19 +8,21 @@ DEFINE_MESSAGE(node_report, NODE_REPORT, MEMBER(node_report, node),
                MEMBER(node_report, launches), MEMBER(node_report, timed_out),
                MEMBER(node_report, has_probe), MEMBER(node_report, at_init),
                MEMBER(node_report, node_count), MEMBER(node_report, node_list),
-               MEMBER(node_report, hostid), MEMBER(node_report, program), MEMBER(node_report, mpi),
-               MEMBER_OF(node_report, traits, TRAITS_TYPE));
+               MEMBER(node_report, hostid), MEMBER(node_report, step), MEMBER(node_report, program),
+               MEMBER(node_report, mpi), MEMBER_OF(node_report, traits, TRAITS_TYPE));
 
 DEFINE_MESSAGE(later_findings, LATER_FINDINGS, MEMBER(later_findings, node),
                MEMBER_OF(later_findings, findings, FINDINGS_TYPE));
 
 DEFINE_MESSAGE(watch_report, WATCH_REPORT, MEMBER(watch_report, node),
                MEMBER_OF(watch_report, groups, STACK_GROUPS_TYPE), MEMBER(watch_report, still),
-               MEMBER(watch_report, doubt), MEMBER(watch_report, waits),
-               MEMBER(watch_report, may_have_thread), MEMBER(watch_report, is_moving),
-               MEMBER(watch_report, has_stopped), MEMBER(watch_report, done));
+               MEMBER(watch_report, doubt), MEMBER_OF(watch_report, sizes, WORLD_SIZES_TYPE),
+               MEMBER(watch_report, waits), MEMBER(watch_report, may_have_thread),
+               MEMBER(watch_report, is_moving), MEMBER(watch_report, has_stopped),
+               MEMBER(watch_report, done));
 
-DEFINE_MESSAGE(watch_reply, "ok", MEMBER(watch_reply, others_move));
+DEFINE_MESSAGE(watch_reply, "ok", MEMBER(watch_reply, others_move),
+               MEMBER(watch_reply, ends_launch));
 
 DEFINE_MESSAGE(rank_failure, RANK_FAILURE, MEMBER(rank_failure, node), MEMBER(rank_failure, rank),
                MEMBER(rank_failure, program), MEMBER(rank_failure, is_task),

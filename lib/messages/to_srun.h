@@ -3,7 +3,7 @@
 
 #include "lib/messages/to_daemon.h"
 #include "lib/policy/plan.h"
-#include "lib/stacks/groups.h"
+#include "lib/stacks/snapshot.h"
 
 #define NODE_REPORT "report"
 #define TASK_ENDS "ended"
@@ -31,6 +31,7 @@ struct node_report {
     bool at_init;   /* ... which are on a program that starts MPI */
     int node_count;
     char *node_list, *hostid;
+    char *step;          /* JOB.STEP, for `mpi-diag run` to cancel if it is refused; or NULL */
     char *program, *mpi; /* NULL where unknown */
     struct traits traits;
 };
@@ -46,9 +47,10 @@ DECLARE_MESSAGE(later_findings);
 struct watch_report {
     char *node;
     struct stack_groups groups;
-    double still; /* for how many seconds nothing has moved */
-    char *doubt;  /* what progress could have gone unseen, or NULL */
-    char *waits;  /* from the ranks' records, or NULL */
+    double still;             /* for how many seconds nothing has moved */
+    char *doubt;              /* what progress could have gone unseen, or NULL */
+    char *waits;              /* from the ranks' records, or NULL */
+    struct world_sizes sizes; /* for `mpi-diag run`, which has no list of the nodes */
     bool may_have_thread;
     bool is_moving;   /* by those records, so nothing more is told until they stand still */
     bool has_stopped; /* with that: they do now, and it asks whether all do */
@@ -58,6 +60,7 @@ DECLARE_MESSAGE(watch_report);
 
 struct watch_reply {
     bool others_move; /* so no rank is to be read */
+    bool ends_launch; /* from `mpi-diag run`, which leaves that to the agent */
 };
 DECLARE_MESSAGE(watch_reply);
 

@@ -66,6 +66,13 @@ char *slurm_command_ask(const char *bin_directory, const char *const *argv, int 
     return NULL;
 }
 
+void slurm_cancel(const char *bin_directory, const char *step)
+{
+    enum { LIMIT_MS = 2000 };
+    if (bin_directory)
+        free(slurm_command_run(bin_directory, (const char *[]){"scancel", step, NULL}, LIMIT_MS));
+}
+
 char *scontrol_value(const char *output, const char *key)
 {
     size_t length = strlen(key);

@@ -25,3 +25,5 @@ char *slurm_command_ask(const char *bin_directory, const char *const *argv, int 
                         char **complaint);
 /* The value of Key=value in what `scontrol show` prints, up to the next space; or NULL. */
 char *scontrol_value(const char *output, const char *key);
+/* `step` is JOB.STEP. Does nothing without the folder. */
+void slurm_cancel(const char *bin_directory, const char *step);

@@ -1,6 +1,6 @@
 #include "lib/slurm/launchers.h"
 
-#include "lib/util/text.h"
+#include "lib/util/process.h"
 
 bool is_mpirun_name(const char *name)
 {
@@ -13,6 +13,12 @@ bool is_launcher_name(const char *name)
 {
     return is_mpirun_name(name) ||
            list_has("orted,prted,hydra_pmi_proxy,hydra_bstrap_proxy,mpispawn", name);
+}
+
+bool is_launcher_process(pid_t pid)
+{
+    AUTO_FREE char *path = process_program(pid);
+    return path && is_launcher_name(path_base(path));
 }
 
 const char *launcher_binding_remedy(enum launcher launcher)

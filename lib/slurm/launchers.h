@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 enum launcher {
     LAUNCHER_SRUN,
@@ -15,5 +16,6 @@ enum launcher {
 bool is_mpirun_name(const char *name);
 /* That, or one of the daemons that it starts on the nodes. */
 bool is_launcher_name(const char *name);
+bool is_launcher_process(pid_t pid);
 /* How to give each rank more CPUs. */
 const char *launcher_binding_remedy(enum launcher launcher);

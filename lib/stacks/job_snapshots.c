@@ -3,7 +3,7 @@
 #include "lib/slurm/command.h"
 #include "lib/slurm/fan_out.h"
 #include "lib/slurm/nodes.h"
-#include "lib/util/paths.h"
+#include "lib/util/installation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,7 +89,7 @@ static void keep_snapshot(json_object *answer, void *argument)
 
 struct job_snapshots job_snapshots_take(const struct stacks_request *request)
 {
-    static const char helper[] = STACK_HELPER;
+    AUTO_FREE char *helper = installed(STACK_HELPER);
     CLEANUP(parts_clear) struct parts parts = find_parts(request->slurm_bin, request->job);
     struct job_snapshots taken = {.problem = problem_with(&parts, request->job)};
     if (taken.problem)

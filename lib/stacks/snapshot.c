@@ -6,7 +6,7 @@ static const double BUSY_SHARE = 0.05;
 
 static const struct type WORLD_SIZE_TYPE =
     RECORD(world_size, MEMBER(world_size, world), MEMBER(world_size, ranks));
-static const struct type WORLD_SIZES_TYPE = LIST_OF(WORLD_SIZE_TYPE);
+const struct type WORLD_SIZES_TYPE = LIST_OF(WORLD_SIZE_TYPE);
 const struct type SNAPSHOT_TYPE =
     RECORD(snapshot, MEMBER(snapshot, node), MEMBER_OF(snapshot, groups, STACK_GROUPS_TYPE),
            MEMBER_OF(snapshot, sizes, WORLD_SIZES_TYPE), MEMBER(snapshot, sealed),
@@ -36,15 +36,12 @@ void world_sizes_note(struct world_sizes *sizes, const char *world, int ranks)
         *APPEND(sizes) = (struct world_size){text_copy(world), ranks};
 }
 
-/* mpirun can start ranks through ssh, outside the job, where they cannot be found. */
-static void add_missing(struct stack_groups *groups, const struct world_size *size)
+void groups_add_missing(struct stack_groups *groups, const struct world_size *size,
+                        const char *trouble)
 {
     struct range all = {0, (uint32_t)size->ranks - 1};
     AUTO_RANGES struct ranges missing = groups_lack(groups, size->world, &(struct ranges){&all, 1});
-    struct place place = {.world = size->world,
-                          .exited = !text_equal(size->world, WORLD_OF_MPIRUN)};
-    if (!place.exited)
-        place.trouble = "not found: it has exited, or was started outside Slurm";
+    struct place place = {.world = size->world, .trouble = (char *)trouble, .exited = !trouble};
     groups_add(groups, &place, &missing, NULL);
 }
 
@@ -58,9 +55,13 @@ struct stack_groups snapshots_merge(const struct snapshots *snapshots, bool comp
         EACH_IN (size, &snapshot->sizes)
             world_sizes_note(&sizes, size->world, size->ranks);
     }
+    /* mpirun can start ranks through ssh, outside the job, where they cannot be found. */
     if (complete)
         EACH_IN (size, &sizes)
-            add_missing(&groups, size);
+            groups_add_missing(&groups, size,
+                               text_equal(size->world, WORLD_OF_MPIRUN)
+                                   ? "not found: it has exited, or was started outside Slurm"
+                                   : NULL);
     list_clear(&WORLD_SIZES_TYPE, &sizes);
     groups_finish(&groups);
     return groups;

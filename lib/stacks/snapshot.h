@@ -12,6 +12,7 @@ struct world_sizes {
     struct world_size *items;
     size_t count;
 };
+extern const struct type WORLD_SIZES_TYPE;
 
 struct snapshot {
     char *node;
@@ -42,6 +43,9 @@ struct snapshots {
 void snapshot_clear(struct snapshot *snapshot);
 void snapshots_clear(struct snapshots *snapshots);
 void world_sizes_note(struct world_sizes *sizes, const char *world, int ranks);
+/* Adds the world's ranks that are in no group; with no `trouble`, as having exited. */
+void groups_add_missing(struct stack_groups *groups, const struct world_size *size,
+                        const char *trouble);
 /* If they are `complete`, with one of each node, ranks that none of them has are added as gone. */
 struct stack_groups snapshots_merge(const struct snapshots *snapshots, bool complete);
 

@@ -17,7 +17,7 @@
 
 enum { EXIT_WAIT_MS = 100, KILL_WAIT_MS = 10, DETACH_WAIT_MS = 1000, CANNOT_RUN = 127 };
 
-static void close_descriptors_from(int first)
+void close_descriptors_from(int first)
 {
 #ifdef SYS_close_range
     if (syscall(SYS_close_range, first, ~0U, 0) == 0)
@@ -34,7 +34,7 @@ static void close_descriptors_from(int first)
 }
 
 /* The parent's handlers would act on the parent's behalf, through inherited descriptors. */
-static void reset_signals(void)
+void signals_reset(void)
 {
     for (int number = 1; number < SIGRTMIN; number++)
         signal(number, SIG_DFL);
@@ -45,7 +45,7 @@ static void reset_signals(void)
 
 static _Noreturn void become_child(const struct child_work *work, int output)
 {
-    reset_signals();
+    signals_reset();
     if (dup2(output, STDOUT_FILENO) < 0 || dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) < 0 ||
         dup2(work->with_errors ? STDOUT_FILENO : open("/dev/null", O_WRONLY), STDERR_FILENO) < 0)
         _exit(CANNOT_RUN);
@@ -136,7 +136,7 @@ pid_t child_detach(const char *path, int input)
         return group;
     if (setsid() < 0 || fork() != 0)
         _exit(0);
-    reset_signals();
+    signals_reset();
     if (dup2(input, STDIN_FILENO) < 0 || fcntl(STDIN_FILENO, F_SETFD, 0) < 0)
         _exit(CANNOT_RUN);
     close_descriptors_from(STDERR_FILENO + 1);

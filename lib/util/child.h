@@ -40,3 +40,7 @@ enum child_end child_run(const struct child_work *work, int64_t deadline, char *
 pid_t child_detach(const char *path, int input);
 /* Must follow, before the caller goes on to anything else. */
 void child_let_go(pid_t group, bool kills);
+
+void close_descriptors_from(int first);
+/* Blocks, ignores and handles none. */
+void signals_reset(void);

@@ -3,6 +3,7 @@
 #include "lib/util/files.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -162,4 +163,39 @@ void descriptors_allow_all(void)
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+/*
+ * Shares the position too. In a file that was only opened again, its next lines overwrite
+ * ours, unless it appends as a batch job does. This takes Linux 5.6 and leave to trace the process.
+ */
+static int share_descriptor(pid_t pid, int number)
+{
+#ifdef SYS_pidfd_getfd
+    AUTO_CLOSE int process = (int)syscall(SYS_pidfd_open, pid, 0);
+    return (int)syscall(SYS_pidfd_getfd, process, number, 0);
+#else
+    return -1;
+#endif
+}
+
+int process_open_stderr(pid_t pid)
+{
+    AUTO_FREE char *path = text_format("/proc/%d/fd/2", pid);
+    int shared = share_descriptor(pid, STDERR_FILENO);
+    return shared >= 0 ? shared
+                       : open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+}
+
+bool process_is_named(pid_t pid, const char *name)
+{
+    AUTO_FREE char *own = file_value("/proc/%d/comm", pid);
+    return text_equal(own, name);
+}
+
+struct text_map process_environment(pid_t pid)
+{
+    AUTO_STRINGS struct strings entries = process_strings(pid, "environ");
+    *APPEND(&entries) = NULL;
+    return environment_from(entries.items);
 }

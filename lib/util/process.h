@@ -1,7 +1,7 @@
 /* What /proc says of a process. */
 #pragma once
 
-#include "lib/util/text.h"
+#include "lib/util/text_map.h"
 
 #include <sys/types.h>
 
@@ -41,6 +41,11 @@ bool process_lives_on(pid_t pid);
 bool other_threads_sleep(pid_t pid);
 /* The value of one variable in the environment that the process started with, or NULL. */
 char *process_variable(pid_t pid, const char *name);
+struct text_map process_environment(pid_t pid);
+/* As ps shows it. Unlike its program, that can be read of any user's process. */
+bool process_is_named(pid_t pid, const char *name);
+/* A descriptor that writes to its standard error, or -1. */
+int process_open_stderr(pid_t pid);
 /* The NUL-separated strings of a file such as /proc/PID/cmdline. */
 struct strings process_strings(pid_t pid, const char *file);
 /* Raises this process's limit on open files as far as it may. */

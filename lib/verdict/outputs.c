@@ -3,7 +3,7 @@
 #include "lib/util/child.h"
 #include "lib/util/deadline.h"
 #include "lib/util/files.h"
-#include "lib/util/paths.h"
+#include "lib/util/installation.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -56,6 +56,12 @@ struct strings output_files_open(void)
     return paths;
 }
 
+char *error_stream_name(void)
+{
+    char name[PATH_MAX] = "";
+    return readlink("/proc/self/fd/2", name, sizeof name - 1) > 0 ? text_copy(name) : NULL;
+}
+
 int64_t output_size(int descriptor)
 {
     AUTO_FREE char *link = text_format("/proc/self/fd/%d", descriptor);
@@ -96,9 +102,9 @@ struct strings outputs_paths(const struct outputs *outputs)
 struct output_reading outputs_read(const struct outputs *outputs, bool has_failed)
 {
     AUTO_STRINGS struct strings words = {0};
-    const char *argv[OUTPUTS_LIMIT + 4] = {COMMAND_FILE, "explain",
-                                           has_failed ? "--" FOR_VERDICT "=failed"
-                                                      : "--" FOR_VERDICT "=runs"};
+    AUTO_FREE char *command = installed(COMMAND_FILE);
+    const char *argv[OUTPUTS_LIMIT + 4] = {
+        command, "explain", has_failed ? "--" FOR_VERDICT "=failed" : "--" FOR_VERDICT "=runs"};
     EACH_IN (output, outputs) {
         strings_take(&words, text_format("%lld:%s", (long long)output->start, output->path));
         argv[2 + words.count] = words.items[words.count - 1];

@@ -19,6 +19,8 @@ char *output_of(pid_t pid, int descriptor);
 struct strings outputs_of(pid_t pid);
 /* All that this process has open for writing. */
 struct strings output_files_open(void);
+/* What tells this process's standard error from another, even if it is no file; or NULL. */
+char *error_stream_name(void);
 /* The size of the file behind one of this process's descriptors. */
 int64_t output_size(int descriptor);
 

@@ -1,19 +1,15 @@
 #include "spank/srun/collector.h"
 
-#include "lib/messages/server.h"
+#include "lib/messages/collecting.h"
 #include "lib/util/deadline.h"
 #include "lib/util/quiet_thread.h"
+#include "spank/slurm_conf.h"
 #include "spank/srun/own_options.h"
-#include "spank/srun/port.h"
 
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <sys/random.h>
 
 enum {
-    MESSAGE_LIMIT = 256 << 10,
-    CLIENT_MS = 2000,
-    CLIENTS = 512,
     /* How long after the latest report srun waits for the other nodes before it prints. */
     STRAGGLERS_MS = 2000,
     STRAGGLERS_AFTER_REFUSAL_MS = 500,
@@ -22,33 +18,17 @@ enum {
     STRAGGLERS_UNDER_MPIRUN_MS = 400,
     OUTLIVED_MS = 4000,
     OTHER_NODES_MS = 500,
-    SECRET_BYTES = 16,
 };
 
 struct collector {
     struct running_step *step;
-    const char *secret;
-    int listener, stop;
+    struct collecting collecting;
+    int stop;
     pthread_t thread;
     struct event_base *events;
     struct event *stragglers;
     bool is_running, printed_early, awaits_end;
 };
-
-struct collector *collector_listen(struct launch_settings *settings, struct running_step *step)
-{
-    struct collector *collector = allocate(sizeof *collector);
-    *collector = (struct collector){.step = step, .listener = -1, .stop = eventfd(0, EFD_CLOEXEC)};
-    unsigned char secret[SECRET_BYTES];
-    if (collector->stop < 0 || srun_is_detached() ||
-        getrandom(secret, sizeof secret, 0) != sizeof secret)
-        return collector;
-    for (size_t i = 0; i < sizeof secret; i++)
-        text_append(&settings->secret, "%02x", secret[i]);
-    collector->secret = settings->secret;
-    collector->listener = srun_port_listen(&settings->port);
-    return collector;
-}
 
 static void on_stragglers_late(evutil_socket_t unused, short what, void *argument)
 {
@@ -100,11 +80,9 @@ static void take_ends(struct collector *collector, json_object *message)
         await_end(collector, OUTLIVED_MS);
 }
 
-static json_object *on_message(json_object *message, const struct ucred *caller, void *argument)
+static json_object *on_message(json_object *message, void *argument)
 {
     struct collector *collector = argument;
-    if (!srun_is_signed(message, collector->secret))
-        return message_error("this is not the step's secret");
     if (message_is(message, NODE_REPORT)) {
         take_report(collector, message);
     } else if (message_is(message, TASK_ENDS)) {
@@ -122,7 +100,21 @@ static json_object *on_message(json_object *message, const struct ucred *caller,
         if (running_step_take_failure(collector->step, &failure))
             await_end(collector, failure.waiting ? OTHER_NODES_MS : OUTLIVED_MS);
     }
-    return message_new("ok");
+    return NULL;
+}
+
+struct collector *collector_listen(struct launch_settings *settings, struct running_step *step)
+{
+    struct collector *collector = allocate(sizeof *collector);
+    *collector = (struct collector){.step = step,
+                                    .collecting = {-1, .take = on_message, .context = collector},
+                                    .stop = eventfd(0, EFD_CLOEXEC)};
+    /* Firewalls that let nodes reach srun are opened for SrunPortRange only. */
+    if (collector->stop >= 0 && !srun_is_detached())
+        collecting_listen(&collector->collecting, &slurm_conf ? slurm_conf.srun_port_range : NULL);
+    settings->port = collector->collecting.link.port;
+    settings->secret = collector->collecting.link.secret;
+    return collector;
 }
 
 static void on_stop(evutil_socket_t unused, short what, void *events)
@@ -134,21 +126,17 @@ static void *run(void *argument)
 {
     struct collector *collector = argument;
     collector->stragglers = must(evtimer_new(collector->events, on_stragglers_late, collector));
-    struct server *server =
-        server_create(collector->events, collector->listener,
-                      (struct server_rules){MESSAGE_LIMIT, CLIENT_MS, CLIENTS, CLIENTS, on_message,
-                                            collector, NULL});
-    collector->listener = -1;
+    collecting_serve(&collector->collecting, collector->events);
     event_base_once(collector->events, collector->stop, EV_READ, on_stop, collector->events, NULL);
     event_base_dispatch(collector->events);
-    server_destroy(server);
     event_free(collector->stragglers);
     return NULL;
 }
 
 void collector_start(struct collector *collector)
 {
-    if (collector->listener >= 0 && !collector->events && (collector->events = event_base_new()))
+    if (collector->collecting.listener >= 0 && !collector->events &&
+        (collector->events = event_base_new()))
         collector->is_running = quiet_thread_start(&collector->thread, run, collector);
 }
 
@@ -159,9 +147,9 @@ void collector_finish(struct collector *collector)
         eventfd_write(collector->stop, 1);
         pthread_join(collector->thread, NULL);
     }
+    collecting_stop(&collector->collecting);
     if (collector->events)
         event_base_free(collector->events);
-    close_descriptor(&collector->listener);
     close_descriptor(&collector->stop);
     free(collector);
 }

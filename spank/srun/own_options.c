@@ -28,13 +28,6 @@ bool srun_was_given_letter(char letter)
     return false;
 }
 
-uint32_t srun_batch_job(void)
-{
-    AUTO_FREE char *kind = process_variable(getpid(), "ENVIRONMENT");
-    AUTO_FREE char *job = process_variable(getpid(), "SLURM_JOB_ID");
-    return text_equal(kind, "BATCH") ? (uint32_t)text_to_count(job, 0) : 0;
-}
-
 char *srun_option_changing_program(void)
 {
     /* Those for containers first, as the node knows them by their names. */
@@ -54,8 +47,6 @@ char *srun_option_changing_program(void)
     return text_empty(getenv("SLURM_TASK_PROLOG")) ? NULL : text_copy("SLURM_TASK_PROLOG");
 }
 
-/* srun sets the variable itself later, so it is looked for in the environment that srun was given.
- */
 bool srun_is_detached(void)
 {
     return SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0) &&

@@ -2,14 +2,11 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stdint.h>
 
 /* Slurm accepts any unambiguous prefix of an option. A program's option of the same name matches
  * too. */
 bool srun_was_given(const char *option, const char *shortest);
 bool srun_was_given_letter(char letter);
-/* The job whose batch script started srun, or 0. */
-uint32_t srun_batch_job(void);
 /* The option or variable that can alter the program on the node, or NULL. */
 char *srun_option_changing_program(void);
 /* Whether srun returns at once and leaves the launch to Slurm, so that no node can report to it. */

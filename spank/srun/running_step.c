@@ -1,5 +1,6 @@
 #include "spank/srun/running_step.h"
 
+#include "lib/script/enclosing.h"
 #include "lib/slurm/time_limit.h"
 #include "lib/util/child.h"
 #include "lib/util/deadline.h"
@@ -91,8 +92,8 @@ bool running_step_take_report(struct running_step *step, struct node_report *fro
 static void take_failure_under_mpirun(struct running_step *step, const struct rank_failure *failure)
 {
     AUTO_FINDINGS struct findings findings = {0};
-    if (step_verdict_tell_script(&(struct script_news){.failure = *failure}) ||
-        failure->has_exited || failure->waiting || step->told_failure)
+    if (enclosing_tell(&(struct script_news){.failure = *failure}) || failure->has_exited ||
+        failure->waiting || step->told_failure)
         return;
     step->told_failure = true;
     deaths_describe(failure, false, &findings);

@@ -2,34 +2,26 @@
 
 #include "lib/hangs/last_look.h"
 #include "lib/report/ids.h"
-#include "lib/slurm/step_id.h"
+#include "lib/script/enclosing.h"
 #include "lib/slurm/time_limit.h"
 #include "lib/util/deadline.h"
-#include "lib/verdict/kept.h"
 #include "lib/verdict/verdict.h"
 #include "spank/srun/own_options.h"
 
 #include <signal.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-enum { WENT_ON_MS = 1000, SCRIPT_WAIT_MS = 1000, READINGS_LIMIT = 20 };
-
-bool step_verdict_tell_script(const struct script_news *news)
-{
-    return srun_batch_job() && script_tell_own(srun_batch_job(), news, SCRIPT_WAIT_MS);
-}
+enum { WENT_ON_MS = 1000, READINGS_LIMIT = 20 };
 
 void step_verdict_start(struct running_step *step)
 {
     const struct step_report *report = &step->outlet.report;
     outputs_add_own(&step->outputs);
     /* Asked now, as at a time limit that agent may be the first to end. */
-    step->has_script_agent = srun_batch_job() && script_listens(srun_batch_job());
+    step->has_script_agent = enclosing_listens();
     bool has_own_limit = srun_was_given("--time", "--time") || srun_was_given_letter('t');
-    last_look_start((struct last_look_request){step->slurm_bin, report->job, report->step,
-                                               .by_job_limit = !srun_batch_job(),
-                                               .by_step_limit = has_own_limit && srun_batch_job()});
+    last_look_start((struct last_look_request){
+        step->slurm_bin, report->job, report->step, .by_job_limit = !enclosing_batch_job(),
+        .by_step_limit = has_own_limit && enclosing_batch_job()});
 }
 
 /* Those of --output and --error are srun's own to write, unless they are named by task or node. */
@@ -118,7 +110,7 @@ void step_verdict_final(struct running_step *step, struct findings *findings)
         return;
     judge_deaths(step, findings);
     bool has_failed = step->deaths.count || verdict_in(findings);
-    if (!verdict_in(findings) && !(step->outlet.report.launches && srun_batch_job()) &&
+    if (!verdict_in(findings) && !(step->outlet.report.launches && enclosing_batch_job()) &&
         ran_out_of_time(step)) {
         AUTO_GROUPS struct stack_groups groups = progress_last_seen(&step->progress);
         time_limit_report(
@@ -144,22 +136,7 @@ void step_verdict_pass_on(struct running_step *step)
 {
     const struct step_report *report = &step->outlet.report;
     const struct finding *verdict = step_verdict_shown(step);
-    if (!verdict)
-        return;
-    AUTO_FREE char *name = step_id_text(report->step);
-    AUTO_FREE char *shown_in = output_of(getpid(), STDERR_FILENO);
     AUTO_STRINGS struct strings paths = outputs_paths(&step->outputs);
-    struct findings alone = {(struct finding *)verdict, 1};
-    if (report->launches ||
-        step_verdict_tell_script(&(struct script_news){.verdict = alone,
-                                                       .step = name,
-                                                       .shown_in = shown_in,
-                                                       .outputs = paths,
-                                                       .has_mpi = report->mpi != NULL}) ||
-        report->policy->quiet)
-        return;
-    AUTO_FREE char *folder = kept_folder(getenv("XDG_STATE_HOME"), getenv("HOME"));
-    AUTO_FREE char *array = kept_name(getenv("SLURM_ARRAY_JOB_ID"), getenv("SLURM_ARRAY_TASK_ID"));
-    kept_write(folder, (struct kept_verdict){
-                           .job = report->job, .name = array, .outputs = paths, .findings = alone});
+    if (verdict && !report->launches)
+        enclosing_tell_verdict(report, verdict, &paths);
 }

@@ -12,5 +12,3 @@ void step_verdict_final(struct running_step *step, struct findings *findings);
 const struct finding *step_verdict_shown(const struct running_step *step);
 /* Once it is printed: tells the batch script's agent, or else keeps it for the user. */
 void step_verdict_pass_on(struct running_step *step);
-/* False if srun was not started by a batch script that has an agent. */
-bool step_verdict_tell_script(const struct script_news *news);

@@ -3,11 +3,13 @@
 #include "lib/delivery/report_file.h"
 #include "lib/delivery/to_history.h"
 #include "lib/messages/flat.h"
+#include "lib/messages/inherited.h"
 #include "lib/policy/memory_kinds.h"
 #include "lib/report/ids.h"
+#include "lib/script/enclosing.h"
+#include "lib/slurm/launchers.h"
 #include "spank/srun/collector.h"
 #include "spank/srun/cpu_binding.h"
-#include "spank/srun/inherited.h"
 #include "spank/srun/own_options.h"
 #include "spank/srun/step_verdict.h"
 
@@ -96,14 +98,34 @@ static void check_binding(void)
         _exit(EXIT_REFUSED);
 }
 
-static void settle_policy(const char *config_path)
+/* Under `mpi-diag run`, srun's own tasks are the plugin's, and mpirun's ranks stay that run's. */
+static void take_over_from(const struct run_orders *run)
 {
+    if (is_launcher_process(getppid())) {
+        text_replace(&settings.words, text_copy("off"));
+        return;
+    }
+    if (!srun_was_given("--" OPTION_WORDS, "--" OPTION_WORDS))
+        text_replace(&settings.words, text_copy(run->words));
+    if (!settings.report_file)
+        settings.report_file = text_copy(run->report_file);
+}
+
+static void settle_policy(const char *config_path, bool is_step)
+{
+    CLEANUP(run_orders_clear) struct run_orders run = run_orders_inherited();
     config_clear(&config);
     inherited_changes_undo();
     settle_words();
+    if (is_step)
+        enclosing_note_run(&run);
+    if (enclosing_is_run() && run.socket)
+        take_over_from(&run);
     /* The nodes report a bad file, where it takes effect. */
     free(config_load(&config, config_path));
     free(launch_policy(&settings, &config, &policy));
+    if (!policy.off)
+        inherited_run_leave(&run);
 }
 
 static void pass_on_settings(void)
@@ -117,7 +139,7 @@ static void pass_on_settings(void)
 
 void submit_job(const char *config_path)
 {
-    settle_policy(config_path);
+    settle_policy(config_path, false);
     text_replace(&settings.may_change, srun_option_changing_program());
     pass_on_settings();
 }
@@ -132,7 +154,7 @@ static bool is_covered(void)
 void submit_step(const char *config_path)
 {
     inherited_agents_tell();
-    settle_policy(config_path);
+    settle_policy(config_path, true);
     if (!policy.off && !collector) {
         settings.may_change = srun_option_changing_program();
         /* SLURM_MPI_TYPE does not count, as a module or an outer step may have set it. */
@@ -165,8 +187,8 @@ void submit_launching(spank_t spank)
     }
     if (!collector)
         return;
-    if (config.quiet && settings.words)
-        step_verdict_tell_script(&(struct script_news){.step = "", .has_asked = true});
+    if ((config.quiet && settings.words) || enclosing_is_run())
+        enclosing_tell(&(struct script_news){.step = "", .has_asked = true});
     running_step_start(&step, job, id, (int)nodes);
     collector_start(collector);
 }

@@ -1,5 +1,6 @@
 #include "spank/stepd/hostid_mount.h"
 
+#include "lib/hostid/facts.h"
 #include "lib/util/files.h"
 
 #include <dirent.h>
@@ -60,12 +61,6 @@ static bool carry_over_originals(void)
     if (listing)
         closedir(listing);
     return carried;
-}
-
-bool hostid_file_exists(void)
-{
-    struct stat existing;
-    return lstat("/etc/hostid", &existing) == 0 && S_ISREG(existing.st_mode);
 }
 
 static bool show_id(uint32_t id)

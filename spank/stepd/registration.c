@@ -1,15 +1,11 @@
 #include "spank/stepd/registration.h"
 
-#include "lib/health/sample.h"
+#include "lib/health/adapters.h"
 #include "lib/messages/to_daemon.h"
 #include "lib/messages/wire.h"
 #include "lib/report/ids.h"
-#include "lib/util/child.h"
-#include "lib/util/deadline.h"
 
 #include <stdlib.h>
-
-enum { PORTS_WAIT_MS = 200 };
 
 /* From the job's credential, unlike the figures in its environment, which the user can alter. */
 static int job_cores(spank_t spank)
@@ -18,18 +14,6 @@ static int job_cores(spank_t spank)
     AUTO_RANGES struct ranges cores = {0};
     spank_get_item(spank, S_JOB_ALLOC_CORES, &list);
     return ranges_parse(&cores, list) ? (int)ranges_size(&cores) : 0;
-}
-
-static struct hfi_units units_without_daemon(struct config *config)
-{
-    struct hfi_units units = hfi_units_read(config->sysfs, NULL);
-    if (!hfi_units_present(&units))
-        return units;
-    AUTO_FREE char *output = NULL;
-    child_run(&(struct child_work){.function = sample_write, .argument = config},
-              deadline_in(PORTS_WAIT_MS), &output);
-    AUTO_JSON json_object *sample = sample_parse(output);
-    return hfi_units_read(config->sysfs, sample);
 }
 
 void registration_begin(struct step *step, spank_t spank)
@@ -44,7 +28,7 @@ void registration_begin(struct step *step, spank_t spank)
     AUTO_JSON json_object *json = daemon_call(step_begin_write(&request), &step->plan.findings,
                                               "the step goes on without it");
     READ_MESSAGE(step_reply, reply, json);
-    orders->units = json ? reply.units : units_without_daemon(&step->config);
+    orders->units = json ? reply.units : adapters_read(&step->config);
     orders->ticket = reply.ticket;
     orders->facts.ports_down = reply.ports_down;
     if (hfi_units_active(&orders->units))

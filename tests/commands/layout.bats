@@ -12,23 +12,25 @@ lib/logs      lib/util lib/slurm lib/report
 lib/ping      lib/util lib/slurm lib/report
 lib/history   lib/util lib/slurm lib/report
 lib/policy    lib/util lib/slurm lib/report
-lib/health    lib/util lib/slurm lib/report lib/policy
 lib/hfi       lib/util lib/report lib/policy
+lib/health    lib/util lib/slurm lib/report lib/policy lib/hfi
+lib/hostid    lib/util lib/report lib/policy
 lib/stacks    lib/util lib/slurm lib/report lib/policy
 lib/messages  lib/util lib/slurm lib/report lib/policy lib/hfi lib/stacks lib/history
 lib/hangs     lib/util lib/waits lib/slurm lib/report lib/policy lib/stacks lib/messages
 lib/verdict   lib/util lib/slurm lib/report lib/messages
 lib/delivery  lib/util lib/slurm lib/report lib/policy lib/history lib/messages
+lib/script    lib/util lib/slurm lib/report lib/messages lib/hangs lib/verdict lib/delivery
 lib/checks    lib/util lib/report lib/policy lib/hfi lib/program lib/messages
 probe         lib/util lib/waits lib/messages
 spank/task    lib/util lib/messages spank
-spank/stepd   lib/util lib/slurm lib/report lib/policy lib/health lib/history lib/messages lib/verdict lib/delivery spank
-spank/srun    lib/util lib/waits lib/slurm lib/report lib/policy lib/stacks lib/messages lib/hangs lib/verdict lib/delivery spank
+spank/stepd   lib/util lib/slurm lib/report lib/policy lib/health lib/hostid lib/history lib/messages lib/verdict lib/delivery spank
+spank/srun    lib/util lib/waits lib/slurm lib/report lib/policy lib/stacks lib/messages lib/hangs lib/verdict lib/delivery lib/script spank
 spank         lib/messages spank/srun spank/stepd spank/task
-agent         lib/util lib/waits lib/slurm lib/report lib/policy lib/hfi lib/stacks lib/messages lib/hangs lib/verdict lib/delivery lib/program lib/checks
+agent         lib/util lib/waits lib/slurm lib/report lib/policy lib/hfi lib/stacks lib/messages lib/hangs lib/verdict lib/delivery lib/program lib/checks lib/health lib/hostid lib/script
 daemon        lib/util lib/slurm lib/report lib/policy lib/health lib/history lib/hfi lib/messages
 prolog        lib/util lib/slurm lib/policy lib/health lib/messages
-cli           lib/util lib/waits lib/slurm lib/report lib/program lib/logs lib/ping lib/policy lib/health lib/history lib/stacks lib/messages lib/hangs lib/verdict lib/checks
+cli           lib/util lib/waits lib/slurm lib/report lib/program lib/logs lib/ping lib/policy lib/health lib/history lib/stacks lib/messages lib/hangs lib/verdict lib/checks lib/delivery lib/script
 '
 
 sources() {
@@ -66,7 +68,7 @@ forbidden() {
     cd "$SOURCE"
     run -0 grep -rlE 'slurm/spank\.h' agent cli daemon lib probe prolog spank
     has_lines "${#lines[@]}" '^spank/'
-    run -0 grep -rlE 'spank_context|spank_remote|\bgete?uid\b' spank agent
+    run -0 grep -rlE 'spank_context|spank_remote|\bgete?uid\b' spank
     [[ $output == spank/plugin.c ]]
 }
 

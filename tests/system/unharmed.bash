@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # For the table of healthy jobs.
 
-MODES=(off on check "hang=1,kill-on-hang" everyone)
+MODES=(off on check "hang=1,kill-on-hang" everyone run)
 BATCH=(sbatch --wait --quiet)
 
 # usage: run_in MODE COMMAND...    Leaves its output in $WORK/MODE.out, and its status at the end.
@@ -9,6 +9,12 @@ run_in() {
     local status=0 words=${1#everyone} out=$WORK/$1.out
     install -o alice /dev/null "$out"
     [[ $2 != sbatch ]] || set -- "$1" sbatch -o "$out" --open-mode=append "${@:3}"
+    if [[ $1 == run ]]; then
+        words=
+        # With the plugin off, `mpi-diag run` sees srun's tasks as on a cluster that has none.
+        [[ $2 != srun ]] || set -- "$1" srun --mpi-diag=off "${@:3}"
+        set -- "$1" mpi-diag run --mpi-diag=hang=1,kill-on-hang "${@:2}"
+    fi
     LIMIT=100 user ${words:+MPI_DIAG="$words"} "${@:2}" >>"$out" 2>&1 || status=$?
     echo "status $status" >>"$out"
 }

@@ -1,4 +1,4 @@
-#include "spank/stepd/hostid.h"
+#include "lib/hostid/choice.h"
 #include "tests/unit/unit.h"
 
 #include <arpa/inet.h>

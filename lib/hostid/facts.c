@@ -1,9 +1,7 @@
-#include "spank/stepd/hostid_facts.h"
+#include "lib/hostid/facts.h"
 
 #include "lib/util/child.h"
 #include "lib/util/deadline.h"
-#include "spank/stepd/hostid_mount.h"
-#include "spank/stepd/slurm_settings.h"
 
 #include <fcntl.h>
 #include <grp.h>
@@ -16,25 +14,24 @@
 
 enum { READ_LIMIT_MS = 500 };
 
-struct reader {
-    uid_t uid;
-    gid_t gid;
-    bool wanted;
-};
+bool hostid_file_exists(void)
+{
+    struct stat existing;
+    return lstat("/etc/hostid", &existing) == 0 && S_ISREG(existing.st_mode);
+}
 
 /* Connecting a datagram socket picks a route and sends nothing. */
-static uint32_t address_facing_controller(void)
+static uint32_t address_facing(const char *host)
 {
     struct addrinfo hints = {.ai_family = AF_INET, .ai_socktype = SOCK_DGRAM};
-    struct addrinfo *controller = NULL;
-    if (!slurm_controller_address() ||
-        getaddrinfo(slurm_controller_address(), "9", &hints, &controller) != 0)
+    struct addrinfo *found = NULL;
+    if (!host || getaddrinfo(host, "9", &hints, &found) != 0)
         return 0;
     struct sockaddr_in own = {0};
     AUTO_CLOSE int route = socket(AF_INET, SOCK_DGRAM, 0);
-    if (route >= 0 && connect(route, controller->ai_addr, controller->ai_addrlen) == 0)
+    if (route >= 0 && connect(route, found->ai_addr, found->ai_addrlen) == 0)
         getsockname(route, (struct sockaddr *)&own, &(socklen_t){sizeof own});
-    freeaddrinfo(controller);
+    freeaddrinfo(found);
     return own.sin_addr.s_addr;
 }
 
@@ -60,8 +57,9 @@ static struct hostid_facts parse_facts(const char *line)
 
 static int read_as_user(void *argument)
 {
-    const struct reader *reader = argument;
-    if (setgroups(0, NULL) < 0 || setgid(reader->gid) < 0 || setuid(reader->uid) < 0)
+    const struct hostid_reader *reader = argument;
+    if (reader->uid != getuid() &&
+        (setgroups(0, NULL) < 0 || setgid(reader->gid) < 0 || setuid(reader->uid) < 0))
         return 1;
     struct stat file;
     bool readable = access("/etc/hostid", R_OK) == 0 && stat("/etc/hostid", &file) == 0;
@@ -71,15 +69,14 @@ static int read_as_user(void *argument)
     /* Said twice, so that the id is known even if the lookup is cut short. */
     print_facts(&facts);
     if (reader->wanted || hostid_flaw(&facts))
-        facts.address = address_facing_controller();
+        facts.address = address_facing(reader->common_host);
     print_facts(&facts);
     return 0;
 }
 
-struct hostid_facts hostid_facts_read(uid_t uid, gid_t gid, bool wanted)
+struct hostid_facts hostid_facts_read(struct hostid_reader reader)
 {
-    struct child_work work = {.function = read_as_user,
-                              .argument = &(struct reader){uid, gid, wanted}};
+    struct child_work work = {.function = read_as_user, .argument = &reader};
     AUTO_FREE char *output = NULL;
     child_run(&work, deadline_in(READ_LIMIT_MS), &output);
     return parse_facts(strrchr(output, '\n'));

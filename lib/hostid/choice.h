@@ -8,7 +8,7 @@ struct hostid_facts {
     bool known;        /* false if the name service did not answer in time */
     uint32_t id;       /* gethostid(), as the user */
     int64_t file_size; /* of /etc/hostid; -1 where the user cannot read it */
-    uint32_t address;  /* the IPv4 address that faces Slurm's controller, in network order, or 0 */
+    uint32_t address;  /* the IPv4 address that faces the other nodes, in network order, or 0 */
     bool needs_etc;    /* there is no file to cover, and the user may write to /etc itself */
 };
 

@@ -1,4 +1,4 @@
-#include "spank/stepd/hostid.h"
+#include "lib/hostid/choice.h"
 
 #include "lib/report/ids.h"
 
@@ -49,7 +49,7 @@ struct hostid_choice hostid_decide(struct plan *plan, const struct hostid_facts 
                                    "no distinct host id can be given, as %s",
                                    facts->address
                                        ? "the tasks could then no longer write to /etc"
-                                       : "no IPv4 address was found that faces Slurm's controller"),
+                                       : "no IPv4 address was found that faces the other nodes"),
                        "An administrator can write four distinct bytes to each /etc/hostid");
         return choice;
     }

@@ -1,4 +1,4 @@
-#include "spank/srun/inherited.h"
+#include "lib/messages/inherited.h"
 
 #include "lib/messages/agent_socket.h"
 #include "lib/messages/changes_variable.h"
@@ -31,20 +31,34 @@ static void remove_probe(void)
         setenv("LD_PRELOAD", list, 1);
 }
 
-void inherited_changes_undo(void)
+static void undo(const struct changes *changes)
 {
-    AUTO_CHANGES struct changes changes = changes_variable_read(getenv(CHANGES_VARIABLE));
-    EACH_IN (change, &changes) {
+    EACH_IN (change, changes) {
         const char *given =
             text_equal(change->value, LOCAL_RANK_VALUE) ? getenv("SLURM_LOCALID") : change->value;
         /* What was set again since is the user's. */
-        if (!text_equal(getenv(change->name), given))
+        if (!change->name || !text_equal(getenv(change->name), given))
             continue;
         if (change->previous)
             setenv(change->name, change->previous, 1);
         else
             unsetenv(change->name);
     }
-    remove_probe();
+}
+
+void inherited_changes_undo(void)
+{
+    AUTO_CHANGES struct changes changes = changes_variable_read(getenv(CHANGES_VARIABLE));
+    undo(&changes);
+    if (!getenv(RUN_VARIABLE))
+        remove_probe();
     unsetenv(CHANGES_VARIABLE);
+}
+
+void inherited_run_leave(const struct run_orders *run)
+{
+    undo(&run->changes);
+    unsetenv(RUN_VARIABLE);
+    if (run->socket)
+        remove_probe();
 }

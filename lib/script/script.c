@@ -1,11 +1,11 @@
-#include "agent/script_verdict.h"
+#include "lib/script/script.h"
 
 #include "lib/delivery/to_history.h"
 #include "lib/hangs/last_look.h"
 #include "lib/report/ids.h"
+#include "lib/slurm/step_id.h"
 #include "lib/slurm/time_limit.h"
 #include "lib/verdict/deaths.h"
-#include "lib/verdict/kept.h"
 #include "lib/verdict/verdict.h"
 
 #include <signal.h>
@@ -14,22 +14,18 @@
 
 enum { READINGS_LIMIT = 20 };
 
-void script_verdict_start(struct agent *agent, const struct plan *plan)
+void script_start(struct script *script, struct outlet *outlet, const char *node)
 {
-    const struct agent_orders *orders = &agent->orders;
-    struct script *script = &agent->script;
-    script->listener = script_listen(orders->job);
-    script->state_folder = kept_folder(plan_get(plan, "XDG_STATE_HOME"), plan_get(plan, "HOME"));
-    script->name =
-        kept_name(plan_get(plan, "SLURM_ARRAY_JOB_ID"), plan_get(plan, "SLURM_ARRAY_TASK_ID"));
-    /* For the user's own rules. */
-    static const char *const passed_on[] = {"HOME", "XDG_CONFIG_HOME"};
-    for (size_t i = 0; i < COUNT_OF(passed_on); i++)
-        if (plan_get(plan, passed_on[i]))
-            setenv(passed_on[i], plan_get(plan, passed_on[i]), 1);
+    *script = (struct script){outlet, node};
     outputs_add_own(&script->outputs);
-    last_look_start((struct last_look_request){orders->slurm_bin, orders->job, orders->step,
-                                               .by_job_limit = true});
+}
+
+void script_watch_time_limit(struct script *script, const char *slurm_bin)
+{
+    script->slurm_bin = slurm_bin;
+    if (slurm_bin)
+        last_look_start((struct last_look_request){slurm_bin, script->outlet->report.job,
+                                                   STEP_BATCH, .by_job_limit = true});
 }
 
 static void skip_output_so_far(struct script *script)
@@ -57,19 +53,17 @@ static void forget_failure_without_mpi(struct script *script)
     }
 }
 
-void script_verdict_take_launch(struct agent *agent, pid_t launcher)
+void script_take_launch(struct script *script, pid_t launcher)
 {
-    struct script *script = &agent->script;
-    if (script->listener < 0 || !launcher || launcher == script->launcher)
+    if (!launcher || launcher == script->launcher)
         return;
     script->launcher = launcher;
     if (!script->failure.node || script->failure.is_launcher)
         skip_output_so_far(script);
 }
 
-static void judge_waiting(struct agent *agent, const struct rank_failure *failure)
+static void judge_waiting(struct script *script, const struct rank_failure *failure)
 {
-    struct script *script = &agent->script;
     if (script->told_waiting || script->readings++ >= READINGS_LIMIT)
         return;
     AUTO_FINDINGS struct findings findings = {0};
@@ -81,14 +75,13 @@ static void judge_waiting(struct agent *agent, const struct rank_failure *failur
     verdict_on_waiting(&findings, &reading, &ranks, failure->node);
     script->told_waiting = findings.count > 0;
     if (findings.count)
-        outlet_deliver(&agent->outlet, &findings);
+        outlet_deliver(script->outlet, &findings);
 }
 
-void script_verdict_take_failure(struct agent *agent, const struct rank_failure *failure)
+void script_take_failure(struct script *script, const struct rank_failure *failure)
 {
-    struct script *script = &agent->script;
     if (failure->waiting) {
-        judge_waiting(agent, failure);
+        judge_waiting(script, failure);
         return;
     }
     if (!failure->is_launcher)
@@ -107,17 +100,14 @@ void script_verdict_take_failure(struct agent *agent, const struct rank_failure 
 }
 
 /* It is the job's cause, whatever the script makes of it. */
-static void keep_first_step(struct agent *agent, const struct script_news *news)
+static void keep_first_step(struct script *script, const struct script_news *news)
 {
-    record_copy(&script_news_type, &agent->script.step, news);
-    history_tell_findings(&agent->outlet.report, &news->verdict);
+    record_copy(&script_news_type, &script->step, news);
+    history_tell_findings(&script->outlet->report, &news->verdict);
 }
 
-void script_verdict_take_step(struct agent *agent, const struct script_news *news)
+void script_take_step(struct script *script, const struct script_news *news)
 {
-    struct script *script = &agent->script;
-    if (news->has_asked)
-        agent->orders.policy.quiet = false;
     if (!verdict_in(&news->verdict))
         return;
     if (news->has_mpi)
@@ -125,7 +115,7 @@ void script_verdict_take_step(struct agent *agent, const struct script_news *new
     if (script->step.step || script->has_failed_launch)
         script->other_failed_steps++;
     else
-        keep_first_step(agent, news);
+        keep_first_step(script, news);
     if (script->has_failed_launch)
         return;
     /* What follows the latest step's verdict is the script's own. */
@@ -134,25 +124,25 @@ void script_verdict_take_step(struct agent *agent, const struct script_news *new
         script->size_at_step = output_size(STDERR_FILENO);
 }
 
-static bool ran_out_of_time(const struct agent_orders *orders, const struct task_ends *ends)
+static bool ran_out_of_time(const struct script *script, const struct task_ends *ends)
 {
     int number = ends->first.signal ? ends->first.signal : ends->first.status - 128;
-    return (last_look_is_past_limit() || number == SIGTERM || number == SIGKILL) &&
-           time_limit_ended_job(orders->slurm_bin, orders->job);
+    return script->slurm_bin &&
+           (last_look_is_past_limit() || number == SIGTERM || number == SIGKILL) &&
+           time_limit_ended_job(script->slurm_bin, script->outlet->report.job);
 }
 
-static void report_time_limit(struct agent *agent, struct findings *findings)
+static void report_time_limit(struct script *script, struct findings *findings)
 {
     AUTO_GROUPS struct stack_groups watched = {0};
-    groups_merge(&watched, &agent->script.ranks, agent->orders.node);
+    groups_merge(&watched, &script->ranks, script->node);
     groups_finish(&watched);
     time_limit_report("job", last_look_groups() ? last_look_groups() : &watched, findings);
 }
 
 /* The likeliest cause first. False if nothing has failed but for steps, which have verdicts. */
-static bool witness(struct agent *agent, const struct task_ends *ends, struct findings *findings)
+static bool witness(struct script *script, const struct task_ends *ends, struct findings *findings)
 {
-    const struct script *script = &agent->script;
     const struct rank_failure *failure = &script->failure;
     CLEANUP(deaths_clear) struct deaths deaths = {0};
     deaths_note(&deaths, ends);
@@ -162,46 +152,46 @@ static bool witness(struct agent *agent, const struct task_ends *ends, struct fi
                    (ends->first.status && failure->code == ends->first.status));
     if (!verdict_in(findings) && counts)
         deaths_describe(failure, false, findings);
-    if (!verdict_in(findings) && ran_out_of_time(&agent->orders, ends))
-        report_time_limit(agent, findings);
+    if (!verdict_in(findings) && ran_out_of_time(script, ends))
+        report_time_limit(script, findings);
     if (!verdict_in(findings) && ends->first.status) {
-        finding_remedy(finding_add(findings, ID_SCRIPT_FAILED, SEVERITY_ERROR,
-                                   "the batch script ended with status %d", ends->first.status),
-                       "That is the status of its last command, which printed no error here");
-        findings_place(findings, agent->orders.node);
+        finding_remedy(
+            finding_add(findings, ID_SCRIPT_FAILED, SEVERITY_ERROR, "the %s ended with status %d",
+                        script->outlet->report.step == STEP_RUN ? "command" : "batch script",
+                        ends->first.status),
+            "That is the status of its last command, which printed no error here");
+        findings_place(findings, script->node);
     }
     return verdict_in(findings) || ends->first.present;
 }
 
-static void remind(const struct agent *agent, const char *reminder)
+static void remind(const struct script *script, const char *reminder)
 {
-    if (!agent->orders.policy.quiet)
+    if (!script->outlet->report.policy->quiet)
         fputs(reminder, stderr);
 }
 
 /* In full only if the job's own output does not have it yet. */
-static void recall_step(struct agent *agent, struct findings *findings)
+static void recall_step(struct script *script, struct findings *findings)
 {
-    struct script *script = &agent->script;
-    AUTO_FREE char *own = output_of(getpid(), STDERR_FILENO);
+    AUTO_FREE char *own = error_stream_name();
     if (!text_equal(script->step.shown_in, own)) {
         findings_copy(findings, &script->step.verdict);
         return;
     }
-    findings_copy(&agent->outlet.report.shown, &script->step.verdict);
+    findings_copy(&script->outlet->report.shown, &script->step.verdict);
     AUTO_FREE char *which =
         text_format(script->other_failed_steps ? "step %s (and later %d more)" : "step %s",
                     script->step.step, script->other_failed_steps);
     AUTO_FREE char *reminder = verdict_reminder(verdict_in(&script->step.verdict), which);
     if (output_size(STDERR_FILENO) > script->size_at_step)
-        remind(agent, reminder);
+        remind(script, reminder);
 }
 
-static void judge(struct agent *agent, const struct task_ends *ends, struct findings *findings)
+void script_judge(struct script *script, const struct task_ends *ends, struct findings *findings)
 {
-    struct script *script = &agent->script;
     CLEANUP(output_reading_clear) struct output_reading reading = {0};
-    if (witness(agent, ends, findings))
+    if (witness(script, ends, findings))
         reading = outputs_read(&script->outputs, true);
     const struct finding *cause = reading.cause.count ? reading.cause.items : NULL;
     const struct finding *witnessed = verdict_in(findings);
@@ -221,32 +211,17 @@ static void judge(struct agent *agent, const struct task_ends *ends, struct find
         verdict_is_bare_status(verdict_in(&script->step.verdict)))
         return;
     if (script->step.step) {
-        recall_step(agent, findings);
+        recall_step(script, findings);
     } else if (is_told && !reading.ends_output && !findings->count) {
         AUTO_FREE char *reminder = verdict_reminder(cause, "the job");
-        remind(agent, reminder);
+        remind(script, reminder);
     }
 }
 
-void script_verdict_conclude(struct agent *agent, const struct task_ends *ends)
+struct strings script_outputs(const struct script *script)
 {
-    struct script *script = &agent->script;
-    struct step_report *report = &agent->outlet.report;
-    if (script->has_concluded)
-        return;
-    script->has_concluded = true;
-    AUTO_FINDINGS struct findings findings = {0};
-    judge(agent, ends ? ends : &(struct task_ends){0}, &findings);
-    step_report_end(report, ends ? ends->first : (struct death){true, .signal = SIGTERM});
-    outlet_deliver(&agent->outlet, &findings);
-    AUTO_STRINGS struct strings paths = outputs_paths(&script->outputs);
+    struct strings paths = outputs_paths(&script->outputs);
     EACH_STRING (path, &script->step.outputs)
         strings_add_once(&paths, *path);
-    const struct finding *verdict = verdict_in(&report->shown);
-    if (verdict && !agent->orders.policy.quiet)
-        kept_write(script->state_folder,
-                   (struct kept_verdict){.job = agent->orders.job,
-                                         .name = script->name,
-                                         .outputs = paths,
-                                         .findings = {(struct finding *)verdict, 1}});
+    return paths;
 }
