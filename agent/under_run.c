@@ -71,8 +71,8 @@ static void describe_step(struct agent *agent, const struct text_map *environmen
     facts->tasks = count_in(environment, "SLURM_STEP_NUM_TASKS");
     facts->local_tasks = larger((int)ranges_size(&own_tasks), 1);
     facts->heterogeneous = count_in(environment, "SLURM_HET_SIZE") > 1;
-    text_replace(&facts->mpi_type, text_copy(mpi_type ? mpi_type : "unknown"));
-    facts->asks_for_one_world = agent->run.chose_mpi && !text_equal(mpi_type, "none");
+    text_replace(&facts->mpi_type, text_copy(mpi_type ? mpi_type : "none"));
+    facts->asks_for_one_world = agent->run.chose_mpi && !text_equal(facts->mpi_type, "none");
     agent->program_path = text_copy(agent->run.program);
     /* Hydra gives its ranks the first node's name. */
     const char *node = text_map_get(environment, "SLURMD_NODENAME");

@@ -1,7 +1,11 @@
 #include "cli/command.h"
 
+#include "lib/program/command_line.h"
+#include "lib/util/paths.h"
+
 #include <getopt.h>
 #include <grp.h>
+#include <libgen.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -141,9 +145,20 @@ int command_number(const char *option, const char *text, int lowest, int highest
     return (int)number;
 }
 
+char *command_slurm_bin(void)
+{
+    AUTO_TEXT_MAP struct text_map environment = environment_from(environ);
+    AUTO_FREE char *scancel = command_on_path("scancel", &environment);
+    return text_starts(scancel, "/") ? text_copy(dirname(scancel)) : NULL;
+}
+
 bool command_load_config(struct config *config, const char *path)
 {
     AUTO_FREE char *problem = config_load(config, path);
+    /* A user's own installation was built with no knowledge of Slurm. */
+    char *found = *SLURM_RELEASE || path ? NULL : command_slurm_bin();
+    if (found)
+        text_replace(&config->slurm_bin, found);
     if (problem)
         fprintf(stderr, "mpi-diag: %s; the defaults apply\n", problem);
     return !problem;

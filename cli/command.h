@@ -29,6 +29,8 @@ void command_warn(const char *format, ...) PRINTF_LIKE(1);
 /* For root: takes on that user for good, with their groups and home folder. Exits on failure. */
 void command_become(const char *user);
 int command_number(const char *option, const char *text, int lowest, int highest, int otherwise);
+/* The folder on PATH that has Slurm's commands, or NULL. */
+char *command_slurm_bin(void);
 /* Returns false, having said why, if the defaults had to stand in for a faulty file. */
 bool command_load_config(struct config *config, const char *path);
 /* Prints a line in which the arguments cannot act on the terminal. */

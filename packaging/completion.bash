@@ -5,7 +5,7 @@ _mpi_diag() {
     if ((COMP_CWORD == 1)); then
         choices="--help --version $("$1" --help | awk '/^  [a-z]/ { print $1 }')"
     elif [[ $word == -* ]]; then
-        choices="--help $("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | awk '/^  --/ { print $1 }')"
+        choices="--help $("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | awk '/^  --/ { sub(/\[.*/, ""); print $1 }')"
     elif [[ $before == --job || $before == stacks ]]; then
         choices=$(squeue --me --noheader --format=%A 2>/dev/null)
     fi

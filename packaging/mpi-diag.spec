@@ -12,8 +12,8 @@ BuildRequires:  pkgconfig(libdw) pkgconfig(libpcre2-8) pkgconfig(libfabric) pkgc
 BuildRequires:  pkgconfig(libhs) pkgconfig(zlib)
 
 %description
-Finds the cause in a job's output, tells which MPI a program uses, shows where
-the ranks of a hung job are, and checks the fabric.
+Runs a job and says why it failed or hangs, finds the cause in a job's output,
+tells which MPI a program uses, and checks the fabric.
 
 %package node
 Summary:        Node daemon and hooks of mpi-diag

@@ -12,4 +12,4 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 source=$stage/mpi-diag-$version
 mkdir -p "$source" "$output"
-cp -r "$checkout"/{CMakeLists.txt,COPYING,agent,cli,conf,daemon,docs,lib,packaging,probe,prolog,spank} "$source"
+cp -r "$checkout"/{CMakeLists.txt,COPYING,agent,cli,cmake,conf,daemon,docs,lib,packaging,probe,prolog,spank} "$source"

@@ -13,7 +13,6 @@
 #include "lib/util/installation.h"
 #include "lib/util/process.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -77,8 +76,7 @@ static void note_sruns_program(struct run_orders *orders, char **command,
 static void describe_surroundings(struct run_orders *orders, char **command,
                                   const struct text_map *environment)
 {
-    AUTO_FREE char *scancel = command_on_path("scancel", environment);
-    orders->slurm_bin = text_starts(scancel, "/") ? text_copy(dirname(scancel)) : NULL;
+    orders->slurm_bin = command_slurm_bin();
     orders->own_step = run_step_name(environment);
     note_sruns_program(orders, command, environment);
     run_orders_note_host(orders);

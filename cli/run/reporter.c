@@ -32,7 +32,7 @@ static struct script script;
 static struct step_progress progress;
 static struct event_base *events;
 static struct strings refused_steps;
-static bool awaits_stragglers, awaits_end, was_interrupted, has_plugins_step;
+static bool awaits_stragglers, awaits_end, was_interrupted, has_ended_launch, has_plugins_step;
 
 static void after(int milliseconds, event_callback_fn action, void *argument)
 {
@@ -95,10 +95,16 @@ static json_object *take_look(json_object *message)
     const struct policy *policy = outlet.report.policy;
     progress_note(&progress, &look, policy->hang_seconds, now_ms());
     progress_forget_absent(&progress, policy->hang_seconds, now_ms());
+    /* The script may go on to another launch, which may hang in the same way. */
+    if (has_ended_launch && !progress.still_nodes) {
+        has_ended_launch = false;
+        strings_clear(&progress.reported);
+    }
     if (progress.count && !look.done)
         progress_judge(&progress, (int)progress.count, policy->hang_seconds, now_ms(), &findings);
     struct watch_reply reply = {progress.moving_nodes > 0,
                                 verdict_in(&findings) && policy_kills(policy)};
+    has_ended_launch |= reply.ends_launch;
     if (findings.count)
         outlet_deliver(&outlet, &findings);
     return watch_reply_write(&reply);

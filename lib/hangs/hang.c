@@ -33,7 +33,7 @@ static const char *const WAITING_CALLS[] = {
 };
 
 struct census {
-    uint64_t inside, starting, asking, polling, external, outside, unread, exited;
+    uint64_t inside, starting, asking, polling, external, outside, unread, unseen, exited;
     const char *trouble;
 };
 
@@ -62,6 +62,7 @@ static struct census take_census(const struct stack_groups *groups)
         if (group->place.trouble) {
             census.trouble = group->place.trouble;
             census.unread += size;
+            census.unseen += group->nodes.count ? 0 : size;
         } else if (!call) {
             *(group->place.exited ? &census.exited : &census.outside) += size;
         } else {
@@ -121,10 +122,11 @@ static const char *doubt_in(struct census census)
                                              : NULL;
 }
 
-/* A rank that is at work elsewhere may yet end the job in its own way. */
+/* A rank that is at work elsewhere, or on a host that is not seen, may yet end the job in its own
+ * way. */
 static bool is_proven(const struct hang_signs *signs, struct census census)
 {
-    return signs->diagnosis.stuck.count && !census.outside && !census.external &&
+    return signs->diagnosis.stuck.count && !census.outside && !census.unseen && !census.external &&
            !(signs->diagnosis.threads_may_call && signs->may_have_thread);
 }
 

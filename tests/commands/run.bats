@@ -6,7 +6,8 @@ SIGNALLED=(python3 "$SOURCE/tests/programs/signalled.py")
 
 # usage: as_alone SCRIPT    In which $RUN is nothing, and then `mpi-diag run`.
 as_alone() {
-    diff <(RUN='' bash -c "$1" 2>&1 3>&-) <(RUN='mpi-diag run' bash -c "$1" 2>&1 3>&-)
+    RUN='' bash -c "$1" >"$WORK/alone" 2>&1 3>&-
+    RUN='mpi-diag run' bash -c "$1" 2>&1 3>&- | diff "$WORK/alone" -
 }
 
 comes_true() {

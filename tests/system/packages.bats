@@ -1,6 +1,7 @@
 # The product as others install it. tests/in-vm tries the debs under systemd.
 # bats file_tags=packages,slow
 load helpers
+load no_plugin
 
 setup_file() {
     export STAGE=$BATS_FILE_TMPDIR
@@ -24,6 +25,16 @@ cures() {
     umount /run/cluster/etc/plugstack.conf
     has_lines 3 '^\(succeeds\)'
     lacks "mpi-diag: warning"
+}
+
+# usage: gives_verdict PREFIX    Its `mpi-diag run` works over ssh, on hosts that have no other.
+gives_verdict() {
+    with_ssh
+    hide_installation n3
+    run ! user sh -c "$1/bin/mpi-diag run mpirun.mpich -hosts n3 -n 2 $PROGRAMS/failing.mpich invalid-rank >$WORK/log 2>&1"
+    run cat "$WORK/log"
+    has_lines 1 '^mpi-diag: error .*host3: .*rank 1 met a fatal error in MPI_Send'
+    has_lines 1 '^    .*log:[0-9]+: .*Invalid rank'
 }
 
 # usage: stages_beside FOLDER RELEASE
@@ -73,6 +84,8 @@ stages_beside() {
     done
     cures "$(find /run/cluster/debs -name spank_mpi_diag.so)" /run/cluster/debs/usr/sbin/mpi-diagd
     run -1 /run/cluster/debs/usr/bin/mpi-diag explain "$SOURCE/tests/logs/023.log"
+    dpkg-deb --extract "$BUILD_DIR"/packages/mpi-diag_*.deb /run/cluster/command-alone
+    gives_verdict /run/cluster/command-alone/usr
 }
 
 @test "the rpms build, and the plugin's has only files of its own release" {
@@ -85,6 +98,8 @@ stages_beside() {
     run -0 rpm -qp --list "$STAGE/mpi-diag-slurm$release"-*.rpm
     has_lines 1 "/mpi-diag/slurm$release/spank_mpi_diag.so$"
     lacks libexec
+    run -0 rpm -qp --list "$STAGE"/mpi-diag-[0-9]*.rpm
+    has_lines 3 '/(bin/mpi-diag|mpi-diag/agent|x86_64/mpi-diag-probe.so)$'
 }
 
 @test "a clone that is built, installed and deleted cures the three failures" {
@@ -95,4 +110,30 @@ stages_beside() {
     cmake --install "$STAGE/clone/build" >/dev/null
     rm -rf "$STAGE/clone"
     cures "$(find /run/cluster/clone -name spank_mpi_diag.so)" /run/cluster/clone/sbin/mpi-diagd
+}
+
+@test "a user builds a clone without Slurm's or PMIx's headers, and moves the installation" {
+    git -c safe.directory='*' -C "$SOURCE" rev-parse HEAD >/dev/null || skip "the sources are no git checkout"
+    git -c safe.directory='*' clone --quiet --bare "$SOURCE" "$WORK/mpi-diag.git"
+    chown -R alice "$WORK/mpi-diag.git"
+    # shellcheck disable=SC2016
+    run -0 unshare --mount bash -ec 'for headers in /usr/include/{slurm,rdma} $(pkg-config --variable=includedir pmix); do
+            [[ $headers == /usr/include ]] || mount -t tmpfs tmpfs "$headers"
+        done
+        as-user alice sh -ec "cd $0; git clone --quiet file://$0/mpi-diag.git
+            cmake -S mpi-diag -B build -G Ninja -DCMAKE_BUILD_TYPE=Debug -DCMAKE_INSTALL_PREFIX=$0/first
+            cmake --build build --target install; rm -rf mpi-diag build; mv first moved"' "$WORK"
+    has "Building the mpi-diag command alone"
+    gives_verdict "$WORK/moved"
+    mv "$WORK/moved" "$WORK/my tools"
+    run -0 user "$WORK/my tools/bin/mpi-diag" run mpirun.mpich -n 2 hello.mpich
+    has_lines 2 'rank . of 2'
+    has "move mpi-diag to a folder with a plain name"
+}
+
+@test "the conda package works in an environment of the user's own" {
+    [[ $MPI_PREFIXES == *mpi-diag-package* ]] || skip "tests/with-conda builds the package and runs this"
+    other_mpi mpi-diag
+    # shellcheck disable=SC2154
+    gives_verdict "$mpi"
 }

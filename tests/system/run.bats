@@ -69,8 +69,8 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
 
 @test "run: a step that outlives a crashed rank is warned of" {
     without_plugin
-    start 4 mpi-diag run srun -K0 --mpi=pmi2 "${TWO_BY_TWO[@]}" deadlock.mpich crash
-    eventually grep -q 'rank 3 died of SIGSEGV.*the step still runs' "$OUTPUT"
+    start 0 mpi-diag run srun -K0 --mpi=pmi2 "${TWO_BY_TWO[@]}" sh -c 'failing.mpich pointer; sleep 100'
+    eventually grep -q 'died of SIGSEGV.*the step still runs' "$OUTPUT"
     finish
 }
 
