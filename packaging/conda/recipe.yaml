@@ -31,6 +31,10 @@ requirements:
     - pkg-config
   host:
     - elfutils
+    # elfutils names these in its pkg-config files.
+    - bzip2
+    - liblzma-devel
+    - zstd
     - json-c
     - libevent
     - pcre2
