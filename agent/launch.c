@@ -3,6 +3,7 @@
 #include "agent/contexts.h"
 #include "agent/probe_setup.h"
 #include "lib/slurm/command.h"
+#include "lib/util/deadline.h"
 
 #include <stdlib.h>
 
@@ -85,8 +86,11 @@ void launch_report(struct agent *agent, struct launch *launch, struct node_repor
     agent->srun_answers = outlet_deliver_report(&agent->outlet, &message);
     /* With srun out of reach, only the controller can stop the other ranks from waiting. */
     if (!agent->srun_answers && message.refused && !agent->facts.is_batch &&
-        (agent->facts.nodes > 1 || message.at_init))
+        (agent->facts.nodes > 1 || message.at_init)) {
+        sleep_ms(slurm_turn_ms(agent->facts.nodes));
         launch_cancel_step(&agent->orders);
+    }
+    launch->decision->header.report_is_late = !agent->srun_answers;
     findings_clear(&message.findings);
     changes_clear(&message.changes);
 }

@@ -234,6 +234,8 @@ int main(int argc, char **argv)
     if (agent.orders.slurm_conf)
         setenv("SLURM_CONF", agent.orders.slurm_conf, 1);
     serve(agent.run.socket ? -1 : STDIN_FILENO);
+    let_go_of_output();
+    srun_await_posts();
     watchdog_clear(&watchdog);
     return 0;
 }

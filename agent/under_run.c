@@ -121,6 +121,7 @@ bool under_run_start(struct agent *agent, pid_t starter)
     if (step >= 0 && !text_equal(step_name, agent->run.own_step))
         describe_step(agent, &environment, step);
     orders->srun = run_link_find(&agent->run);
+    orders->srun.nodes = agent->facts.job_nodes;
     agent->outlet = (struct outlet){.srun = orders->srun,
                                     .node = orders->node,
                                     .print = print_as_caller,

@@ -162,7 +162,8 @@ static void report_to_srun(struct watchdog *watchdog, double still)
         .sizes = watchdog->agent->run.socket ? watchdog->latest.sizes : (struct world_sizes){0},
         .still = still,
         .done = watchdog->agent->run.socket && (!watchdog->is_on || !watchdog->ranks.count),
-        .waits = watchdog->latest.waits,
+        /* They are most of the message, and are not judged earlier. */
+        .waits = still >= orders->policy.hang_seconds ? watchdog->latest.waits : NULL,
         .may_have_thread = snapshot_may_have_thread(&watchdog->baseline, &watchdog->latest),
         .is_moving = watchdog->latest.is_moving,
         .has_stopped = watchdog->has_stopped,

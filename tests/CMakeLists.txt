@@ -26,6 +26,8 @@ sanitize(unit-tests)
 
 add_executable(micro-benchmarks bench/micro.c)
 target_link_libraries(micro-benchmarks PRIVATE plugin PkgConfig::hwloc)
+add_executable(width bench/width.c)
+target_link_libraries(width PRIVATE plugin)
 
 # Every build compiles the targets, so that they keep up with the code. Only clang can link them.
 file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.c)

@@ -175,19 +175,14 @@ static void conclude(int status)
         enclosing_tell_verdict(report, verdict_in(&report->shown), &paths);
 }
 
-static void on_note(evutil_socket_t link, short what, void *nothing)
+static void on_note(evutil_socket_t link, short what, void *end)
 {
     struct waiter_note note = {0};
     bool is_read = read(link, &note, sizeof note) == sizeof note;
-    if (is_read && !note.has_ended) {
-        was_interrupted = true;
-        return;
-    }
-    AUTO_FREE char *own_agent = text_format("%s%s", orders->socket, orders->own_step);
-    agent_socket_tell(own_agent, NOTICE_TASKS_ENDED);
-    if (is_read)
-        conclude(note.status);
-    _exit(0);
+    was_interrupted |= is_read && !note.has_ended;
+    *(struct waiter_note *)end = note;
+    if (!is_read || note.has_ended)
+        event_base_loopbreak(events);
 }
 
 static _Noreturn void serve(struct collecting *collecting, int link)
@@ -203,9 +198,17 @@ static _Noreturn void serve(struct collecting *collecting, int link)
     events = must(event_base_new());
     collecting->take = take;
     collecting_serve(collecting, events);
-    event_add(must(event_new(events, link, EV_READ | EV_PERSIST, on_note, NULL)), NULL);
+    struct waiter_note end = {0};
+    struct event *notes = must(event_new(events, link, EV_READ | EV_PERSIST, on_note, &end));
+    event_add(notes, NULL);
     event_base_dispatch(events);
-    _exit(1);
+    event_free(notes);
+    collecting_drain(events);
+    AUTO_FREE char *own_agent = text_format("%s%s", orders->socket, orders->own_step);
+    agent_socket_tell(own_agent, NOTICE_TASKS_ENDED);
+    if (end.has_ended)
+        conclude(end.status);
+    _exit(0);
 }
 
 pid_t reporter_start(const struct run_orders *run, const struct policy *policy,

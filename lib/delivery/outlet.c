@@ -45,9 +45,19 @@ bool outlet_deliver(struct outlet *outlet, struct findings *findings)
     return false;
 }
 
+static bool has_nothing_to_print(const struct outlet *outlet, const struct node_report *report)
+{
+    EACH_FINDING (finding, &report->findings)
+        if (finding->severity != SEVERITY_INFO)
+            return false;
+    return !report->refused && !outlet->report.policy->verbose;
+}
+
 bool outlet_deliver_report(struct outlet *outlet, struct node_report *report)
 {
     history_tell_launch(&outlet->report, report);
+    if (outlet->srun.port && has_nothing_to_print(outlet, report))
+        return srun_post(&outlet->srun, node_report_write(report));
     if (srun_send(&outlet->srun, node_report_write(report), SRUN_WAIT_MS))
         return true;
     pthread_mutex_lock(&report_lock);

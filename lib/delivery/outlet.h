@@ -20,5 +20,6 @@ struct outlet {
 
 /* These take the findings out of their list, and return true if srun took them. */
 bool outlet_deliver(struct outlet *outlet, struct findings *findings);
+/* A healthy launch's report is not waited for, and may still be on its way. */
 bool outlet_deliver_report(struct outlet *outlet, struct node_report *report);
 void outlet_clear(struct outlet *outlet);

@@ -196,6 +196,11 @@ void hang_suspect(const struct stack_groups *groups, const struct diagnosis *dia
     }
 }
 
+bool hang_was_reported(const struct strings *reported)
+{
+    return strings_contain(reported, ID_HANG " 0");
+}
+
 bool hang_is_news(struct strings *reported, const struct findings *found)
 {
     bool straggles = found->count && text_equal(found->items->reason, REASON_STRAGGLER);
@@ -203,7 +208,7 @@ bool hang_is_news(struct strings *reported, const struct findings *found)
         found->count ? text_format("%s %d", straggles ? REASON_STRAGGLER : found->items->id,
                                    found->items->severity)
                      : NULL;
-    if (!kind || strings_contain(reported, kind) || strings_contain(reported, ID_HANG " 0"))
+    if (!kind || strings_contain(reported, kind) || hang_was_reported(reported))
         return false;
     strings_add(reported, kind);
     return true;

@@ -24,3 +24,5 @@ void hang_suspect(const struct stack_groups *groups, const struct diagnosis *dia
 void finding_show_groups(struct finding *finding, const struct stack_groups *groups);
 /* Whether there is a finding of a kind not yet in `reported`, to which it is added. */
 bool hang_is_news(struct strings *reported, const struct findings *found);
+/* A certain one, after which nothing is news. */
+bool hang_was_reported(const struct strings *reported);

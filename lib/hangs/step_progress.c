@@ -103,7 +103,8 @@ static const char *add_unseen(struct stack_groups *groups, const struct step_pro
 void progress_judge(struct step_progress *progress, int nodes, int seconds, int64_t now,
                     struct findings *findings)
 {
-    if (progress->still_nodes < nodes || now < progress->judged + JUDGE_EVERY_MS + nodes)
+    if (progress->still_nodes < nodes || hang_was_reported(&progress->reported) ||
+        now < progress->judged + JUDGE_EVERY_MS + nodes)
         return;
     progress->judged = now;
     if (!news_is_fresh(progress, seconds, now))

@@ -1,5 +1,6 @@
 #include "lib/messages/collecting.h"
 
+#include <limits.h>
 #include <netinet/in.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -26,7 +27,7 @@ static int listen_in_range(int family, const uint16_t *range, int *port)
         setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
         setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
         if (bind_port(listener, family, first + (getpid() + tried) % count) &&
-            listen(listener, SOMAXCONN) == 0 &&
+            listen(listener, INT_MAX) == 0 &&
             getsockname(listener, (struct sockaddr *)&bound, &(socklen_t){sizeof bound}) == 0) {
             *port = ntohs(bound.sin6_port);
             return listener;
@@ -60,10 +61,16 @@ static json_object *answer(json_object *message, const struct ucred *caller, voi
 
 void collecting_serve(struct collecting *collecting, struct event_base *events)
 {
-    collecting->server = server_create(
-        events, collecting->listener,
-        (struct server_rules){MESSAGE_LIMIT, CLIENT_MS, CLIENTS, CLIENTS, answer, collecting});
+    collecting->server =
+        server_create(events, collecting->listener,
+                      (struct server_rules){MESSAGE_LIMIT, CLIENT_MS, .clients = CLIENTS, answer,
+                                            collecting, .queues = true});
     collecting->listener = -1;
+}
+
+void collecting_drain(struct event_base *events)
+{
+    event_base_loop(events, EVLOOP_NONBLOCK);
 }
 
 void collecting_stop(struct collecting *collecting)

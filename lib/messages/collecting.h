@@ -16,4 +16,6 @@ struct collecting {
 /* `range` has the first and last port allowed, or is NULL. The port stays 0 on failure. */
 void collecting_listen(struct collecting *collecting, const uint16_t *range);
 void collecting_serve(struct collecting *collecting, struct event_base *events);
+/* Takes the messages that have arrived, as not every sender waits for its reply. */
+void collecting_drain(struct event_base *events);
 void collecting_stop(struct collecting *collecting);

@@ -89,6 +89,8 @@ struct decision_header {
     uint8_t launches;        /* the task is mpirun's daemon, and no rank */
     uint8_t daemon_failed;   /* so that root need not wait for it again */
     uint8_t needs_rank_keys; /* root is to store the PMIx keys for a rank too */
-    uint32_t linger_ms;      /* before a refused rank exits */
-    uint32_t hostid;         /* for gethostid to return; 0 for the node's own */
+    uint8_t report_is_late;  /* so srun may not have it if the step is short */
+    uint8_t unused[3];
+    uint32_t linger_ms; /* before a refused rank exits */
+    uint32_t hostid;    /* for gethostid to return; 0 for the node's own */
 };

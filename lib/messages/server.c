@@ -31,13 +31,17 @@ struct server {
     struct event *resume, *next_turn;
     LIST_HEAD(, client) clients;
     TAILQ_HEAD(, client) patient;
+    int count; /* of the clients */
 };
 
 static void drop(struct client *client)
 {
+    struct server *server = client->server;
     LIST_REMOVE(client, link);
+    if (server->count-- == server->rules.clients && server->rules.queues)
+        evconnlistener_enable(server->listener);
     if (client->deferred)
-        TAILQ_REMOVE(&client->server->patient, client, turn);
+        TAILQ_REMOVE(&server->patient, client, turn);
     json_object_put(client->deferred);
     event_free(client->io);
     event_free(client->expiry);
@@ -163,7 +167,9 @@ static void on_accept(struct evconnlistener *listener, evutil_socket_t socket,
     struct ucred caller = {.uid = (uid_t)-1, .gid = (gid_t)-1};
     if (address->sa_family == AF_UNIX)
         getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &caller, &(socklen_t){sizeof caller});
-    bool admitted = has_room_for(server, caller.uid);
+    bool admitted = server->rules.queues || has_room_for(server, caller.uid);
+    if (++server->count == server->rules.clients && server->rules.queues)
+        evconnlistener_disable(listener);
 
     struct client *client = allocate(sizeof *client);
     *client = (struct client){.server = server, .socket = socket, .caller = caller};

@@ -24,7 +24,7 @@ static bool connect_by(int peer, const struct sockaddr *address, socklen_t size,
     return true;
 }
 
-static json_object *receive(int peer, size_t limit, int64_t deadline)
+static char *receive(int peer, size_t limit, int64_t deadline)
 {
     AUTO_FREE char *line = NULL;
     char block[16384];
@@ -36,20 +36,29 @@ static json_object *receive(int peer, size_t limit, int64_t deadline)
         if (memchr(block, '\n', got))
             break;
     }
-    json_object *reply = object_parse(line);
-    errno = line ? EBADMSG : ETIMEDOUT;
-    return reply;
+    errno = ETIMEDOUT;
+    return text_copy(line);
+}
+
+char *wire_exchange(const struct sockaddr *address, socklen_t address_size, const char *line,
+                    size_t reply_limit, int64_t deadline)
+{
+    AUTO_CLOSE int peer = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (peer < 0 || !connect_by(peer, address, address_size, deadline) ||
+        !socket_send(peer, line, strlen(line), deadline))
+        return NULL;
+    return receive(peer, reply_limit, deadline);
 }
 
 json_object *wire_call(const struct sockaddr *address, socklen_t address_size, json_object *request,
                        size_t reply_limit, int64_t deadline)
 {
     AUTO_FREE char *line = text_format("%s\n", object_line(request));
-    AUTO_CLOSE int peer = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (peer < 0 || !connect_by(peer, address, address_size, deadline) ||
-        !socket_send(peer, line, strlen(line), deadline))
-        return NULL;
-    return receive(peer, reply_limit, deadline);
+    AUTO_FREE char *text = wire_exchange(address, address_size, line, reply_limit, deadline);
+    json_object *reply = object_parse(text);
+    if (text)
+        errno = EBADMSG;
+    return reply;
 }
 
 json_object *daemon_call(json_object *request, struct findings *findings, const char *effect)

@@ -11,6 +11,9 @@ enum { REPLY_LIMIT = 4 << 20, DAEMON_WAIT_MS = 400 };
 /* The reply, or NULL with errno set. */
 json_object *wire_call(const struct sockaddr *address, socklen_t address_size, json_object *request,
                        size_t reply_limit, int64_t deadline);
+/* The same for lines, with no JSON. */
+char *wire_exchange(const struct sockaddr *address, socklen_t address_size, const char *line,
+                    size_t reply_limit, int64_t deadline);
 /*
  * Releases the request, and returns the daemon's reply. Otherwise NULL, and `findings`, if given,
  * is told why and with what effect.

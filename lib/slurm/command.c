@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 
 void slurm_command_prepare(struct slurm_command *command, const char *bin_directory,
                            const char *slurm_conf, const char *const *argv)
@@ -71,6 +72,17 @@ void slurm_cancel(const char *bin_directory, const char *step)
     enum { LIMIT_MS = 2000 };
     if (bin_directory)
         free(slurm_command_run(bin_directory, (const char *[]){"scancel", step, NULL}, LIMIT_MS));
+}
+
+int slurm_turn_ms(int nodes)
+{
+    enum { GROWTH = 8, FEW = 4, TURN_MS = 600 };
+    uint32_t lot = 0;
+    getrandom(&lot, sizeof lot, GRND_NONBLOCK);
+    int wait_ms = 0;
+    for (uint32_t callers = (uint32_t)nodes; callers > FEW; callers /= GROWTH)
+        wait_ms += lot % (uint32_t)nodes >= callers / GROWTH ? TURN_MS : 0;
+    return wait_ms;
 }
 
 char *scontrol_value(const char *output, const char *key)

@@ -27,3 +27,8 @@ char *slurm_command_ask(const char *bin_directory, const char *const *argv, int 
 char *scontrol_value(const char *output, const char *key);
 /* `step` is JOB.STEP. Does nothing without the folder. */
 void slurm_cancel(const char *bin_directory, const char *step);
+/*
+ * How long to wait before a call that any or all of so many nodes may want to make, and after which
+ * Slurm ends the others. A few go first, chosen by lot, then eight times as many, and so on.
+ */
+int slurm_turn_ms(int nodes);

@@ -27,12 +27,23 @@ struct collector {
     pthread_t thread;
     struct event_base *events;
     struct event *stragglers;
+    int64_t latest_report;
     bool is_running, printed_early, awaits_end;
 };
 
 static void on_stragglers_late(evutil_socket_t unused, short what, void *argument)
 {
     struct collector *collector = argument;
+    const struct step_report *report = &collector->step->outlet.report;
+    size_t heard =
+        report->init_reporters.count ? report->init_reporters.count : report->reporters.count;
+    struct timeval wait = timeval_of(STRAGGLERS_AFTER_REFUSAL_MS);
+    /* In a wide step they come in waves, as TCP tries again for those that found no room. */
+    if (report->expected_nodes > WIDE_STEP_NODES && (int)heard < report->expected_nodes &&
+        !deadline_passed(collector->latest_report + srun_retries_ms(report->expected_nodes))) {
+        evtimer_add(collector->stragglers, &wait);
+        return;
+    }
     collector->printed_early = true;
     running_step_deliver(collector->step, &(struct findings){0});
 }
@@ -63,6 +74,7 @@ static int patience_ms(const struct step_report *report)
 static void take_report(struct collector *collector, json_object *message)
 {
     READ_MESSAGE(node_report, report, message);
+    collector->latest_report = now_ms();
     bool is_complete = running_step_take_report(collector->step, &report);
     bool refused = collector->step->outlet.report.refused;
     struct timeval wait = timeval_of(patience_ms(&collector->step->outlet.report));
@@ -129,6 +141,7 @@ static void *run(void *argument)
     collecting_serve(&collector->collecting, collector->events);
     event_base_once(collector->events, collector->stop, EV_READ, on_stop, collector->events, NULL);
     event_base_dispatch(collector->events);
+    collecting_drain(collector->events);
     event_free(collector->stragglers);
     return NULL;
 }

@@ -1,7 +1,6 @@
 #include "spank/srun/running_step.h"
 
 #include "lib/script/enclosing.h"
-#include "lib/slurm/time_limit.h"
 #include "lib/util/child.h"
 #include "lib/util/deadline.h"
 #include "lib/verdict/verdict.h"
@@ -23,14 +22,12 @@ void running_step_init(struct running_step *step, const struct policy *policy,
                                              .report_file_ms = REPORT_FILE_LIMIT_MS,
                                              .report.policy = policy},
                                   .slurm_bin = text_copy(slurm_bin),
-                                  .inherited_files = output_files_open(),
-                                  .time_limit = -1};
+                                  .inherited_files = output_files_open()};
 }
 
 void running_step_start(struct running_step *step, uint32_t job, uint32_t id, int nodes)
 {
     srun_output_open();
-    step->started = now_ms();
     step->is_running = true;
     step->outlet.report.job = job;
     step->outlet.report.step = id;
@@ -126,8 +123,6 @@ void running_step_take_look(struct running_step *step, const struct watch_report
     /* Ranks that are being killed look like anything. */
     if (!seconds || step->was_ended)
         return;
-    if (step->time_limit < 0 && !look->done)
-        step->time_limit = time_limit_of_step(step->slurm_bin, report->job, report->step);
     AUTO_FINDINGS struct findings findings = {0};
     progress_note(&step->progress, look, seconds, now_ms());
     progress_judge(&step->progress, report->expected_nodes, seconds, now_ms(), &findings);

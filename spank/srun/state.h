@@ -12,8 +12,7 @@ struct running_step {
     struct step_progress progress;
     struct deaths deaths;
     char *slurm_bin;
-    int64_t started, latest_death;
-    int time_limit; /* in seconds; -1 until Slurm has been asked */
+    int64_t latest_death;
     bool is_running, was_ended, tasks_remain, told_failure;
     /* For the verdict. */
     struct outputs outputs;

@@ -9,6 +9,7 @@
 #include "spank/srun/own_options.h"
 
 #include <signal.h>
+#include <stdlib.h>
 
 enum { WENT_ON_MS = 1000, READINGS_LIMIT = 20 };
 
@@ -18,10 +19,11 @@ void step_verdict_start(struct running_step *step)
     outputs_add_own(&step->outputs);
     /* Asked now, as at a time limit that agent may be the first to end. */
     step->has_script_agent = enclosing_listens();
-    bool has_own_limit = srun_was_given("--time", "--time") || srun_was_given_letter('t');
-    last_look_start((struct last_look_request){
-        step->slurm_bin, report->job, report->step, .by_job_limit = !enclosing_batch_job(),
-        .by_step_limit = has_own_limit && enclosing_batch_job()});
+    bool has_own_limit = srun_was_given("--time", "--time") || srun_was_given_letter('t') ||
+                         getenv("SLURM_TIMELIMIT");
+    last_look_start((struct last_look_request){step->slurm_bin, report->job, report->step,
+                                               .by_job_limit = !enclosing_batch_job(),
+                                               .by_step_limit = has_own_limit});
 }
 
 /* Those of --output and --error are srun's own to write, unless they are named by task or node. */
@@ -91,11 +93,9 @@ static bool ran_out_of_time(const struct running_step *step)
 {
     const struct deaths *deaths = &step->deaths;
     /* Slurm enforces a step's own limit late, so that a step can pass it and end well. */
-    if (deaths->count && (last_look_is_past_limit() ||
-                          (step->time_limit > 0 &&
-                           deadline_passed(step->started + (step->time_limit - 1) * 1000LL))))
+    if (deaths->count && last_look_is_past_limit())
         return true;
-    bool may_be = step->time_limit >= 0 || last_look_is_past_limit() ||
+    bool may_be = step->outlet.report.policy->hang_seconds || last_look_is_past_limit() ||
                   (deaths->count && deaths->items->first.signal == SIGTERM);
     /* The job's limit is for its script's agent to tell of. */
     return may_be && !step->has_script_agent &&

@@ -104,8 +104,9 @@ void facts_read(struct step *step, spank_t spank)
     orders->srun_is_outside = step->settings.from_outside;
     /* slurmd overwrites this for srun's tasks only. In a batch step the user could set it. */
     if (orders->step != STEP_BATCH)
-        orders->srun = (struct srun_link){text_copy(facts_variable(spank, "SLURM_SRUN_COMM_HOST")),
-                                          step->settings.port, step->settings.secret};
+        orders->srun =
+            (struct srun_link){text_copy(facts_variable(spank, "SLURM_SRUN_COMM_HOST")),
+                               step->settings.port, step->settings.secret, orders->facts.nodes};
 }
 
 bool facts_span_nodes(const struct step *step, spank_t spank)

@@ -15,6 +15,7 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 
 static struct step step;
 
@@ -132,6 +133,17 @@ void step_in_task_as_root(void)
     sem_post(&step.shared->mounted);
 }
 
+/* Slurm is about to kill the agent, whose report may still be waiting for TCP to try again. */
+static void report_in_agents_place(void)
+{
+    const struct agent_orders *orders = &step.orders;
+    const struct decision_header *decision = &step.shared->decision.header;
+    struct node_report report = {.node = orders->node, .launches = decision->launches};
+    if (decision->report_is_late && !decision->refused &&
+        (time(NULL) - step.began) * 1000 <= AGENT_LIMIT_MS)
+        srun_send(&orders->srun, node_report_write(&report), SRUN_WAIT_MS);
+}
+
 void step_task_exited(spank_t spank)
 {
     if (!step.shared)
@@ -139,6 +151,8 @@ void step_task_exited(spank_t spank)
     /* All is done now, as srun may learn of the last exit before SPANK's `exit` is called. */
     bool is_last = ++step.tasks_exited >= step.orders.facts.local_tasks;
     step.daemon_failed |= step.shared->decision.header.daemon_failed != 0;
+    if (is_last)
+        report_in_agents_place();
     if (is_last && step.orders.socket && step.orders.step != STEP_BATCH)
         agent_socket_tell(step.orders.socket, NOTICE_TASKS_ENDED);
     exits_note(&step, spank, is_last);

@@ -19,6 +19,7 @@ from measuring import (
     seconds_of,
     side_by_side,
 )
+from width import width
 
 BUILD = Path(os.environ["BUILD_DIR"])
 MICRO = str(BUILD / "tests/micro-benchmarks")
@@ -49,6 +50,38 @@ def time_launches(rounds: int, arguments: Command) -> list[float]:
     return [1000 * seconds for seconds in medians]
 
 
+def idle_agent() -> None:
+    with subprocess.Popen([*ALICE, "srun", "--mpi-diag", "-w", "n1", "sleep", "3"]):
+        time.sleep(2)
+        agent = output_of(["pgrep", "-x", "agent"]).strip()
+        rollup = Path(f"/proc/{agent}/smaps_rollup").read_text()
+    resident, own = (
+        int(re.findall(rf"^{key}: +(\d+)", rollup, re.M)[0]) / 1e3 for key in ("Rss", "Anonymous")
+    )
+    row(
+        "The idle agent's memory",
+        f"{resident:.1f} MB, of which {own:.1f} MB is not shared files",
+        "under 5 MB",
+        resident < 5,
+    )
+
+
+def run() -> None:
+    for mpi, title in (("openmpi", "Open MPI"), ("mpich", "MPICH")):
+        hello = [f"mpirun.{mpi}", "-n", "2", f"hello.{mpi}"]
+        plain, checked = side_by_side(
+            150,
+            lambda: 1000 * seconds_of([*ALICE, *hello]),
+            lambda: 1000 * seconds_of([*ALICE, "mpi-diag", "run", *hello]),
+        )
+        row(
+            f"{title} hello on one host, under `mpi-diag run` against alone",
+            f"{checked - plain:+.1f} ms ({checked:.1f} and {plain:.1f} ms)",
+            "at most 15 ms more",
+            checked - plain <= 15,
+        )
+
+
 def launch() -> None:
     plain, checked = time_launches(150, ["true"])
     row(
@@ -65,26 +98,22 @@ def launch() -> None:
         "flat (within 5 ms)",
         wide - wide_plain < narrow - narrow_plain + 5,
     )
-    plain, checked = time_launches(40, ["hello.openmpi"])
-    row(
-        "Open MPI hello on two nodes, with against without",
-        f"{checked / plain:.3f} times ({checked:.0f} and {plain:.0f} ms)",
-        "at most 1.05, or 15 ms more",
-        checked <= max(1.05 * plain, plain + 15),
-    )
+    hellos = {"": ["hello.openmpi"], ", behind a script": ["sh", "-c", "hello.openmpi; true"]}
+    for how, command in hellos.items():
+        plain, checked = time_launches(60, command)
+        row(
+            f"Open MPI hello on two nodes{how}, with against without",
+            f"{checked / plain:.3f} times ({checked:.0f} and {plain:.0f} ms)",
+            "at most 1.02",
+            checked <= 1.02 * plain,
+        )
+    idle_agent()
     served, found = side_by_side(41, lambda: micro("topology", 1), lambda: micro("topology", 0))
     row(
         "Loading the served topology against discovering it",
         f"{found / served:.0f} times faster ({served * 1000:.2f} and {found * 1000:.1f} ms)",
         "10 times",
         found >= 10 * served,
-    )
-    took, peak = micro("fold", 10_000), peak_of([MICRO, "fold", "10000"])
-    row(
-        "Folding the reports of 10,000 simulated nodes",
-        f"{took:.2f} s, {peak:.0f} MB",
-        "1 s, 64 MB",
-        took < 1 and peak < 64,
     )
 
 
@@ -360,6 +389,6 @@ def explain() -> None:
 
 if __name__ == "__main__":
     print("| Work | Measured | Goal | Met |\n|---|---|---|---|")
-    for group in (launch, probe, daemon, stacks, waits, explain, history):
+    for group in (launch, run, width, probe, daemon, stacks, waits, explain, history):
         if group.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             group()

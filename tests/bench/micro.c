@@ -1,10 +1,11 @@
 /* The measurements that need the product's own functions. Each prints one number. */
-#include "lib/delivery/step_report.h"
+#include "lib/messages/to_srun.h"
 #include "lib/messages/wire.h"
 #include "lib/stacks/table.h"
 #include "lib/util/deadline.h"
 #include "lib/util/paths.h"
 #include "lib/waits/diagnosis.h"
+#include "tests/bench/ring.h"
 
 #include <hwloc.h>
 #include <pthread.h>
@@ -12,7 +13,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { GRANTS = 2000, RANKS_PER_NODE = 128 };
+enum { GRANTS = 2000 };
 
 static double load_topology(int served)
 {
@@ -72,31 +73,6 @@ static double be_clients(int count)
     return 0;
 }
 
-static double fold_reports(int nodes)
-{
-    struct step_report report = {.policy = &(struct policy){0}};
-    double start = now_seconds();
-    for (int node = 0; node < nodes; node++) {
-        AUTO_FREE char *line = text_format(
-            "{\"type\":\"report\",\"node\":\"n%d\",\"node_count\":%d,\"hostid\":\"%08x\","
-            "\"traits\":{\"builds\":"
-            "{\"a.out\":\"build 1\"},\"addresses\":[\"10.0.%d.%d "
-            "eth0\"]},\"changes\":[{\"id\":\"pmi-key-hang\","
-            "\"name\":\"PMIX_MCA_gds\",\"value\":\"hash\"}],\"findings\":[{\"id\":\"shm-full\","
-            "\"severity\":"
-            "\"warning\",\"summary\":\"it is full\",\"evidence\":[\"%d files are free\"]}]}",
-            node, nodes, node, node / 256, node % 256, node);
-        AUTO_JSON json_object *message = object_parse(line);
-        READ_MESSAGE(node_report, from_node, message);
-        step_report_add(&report, &from_node);
-    }
-    step_report_compare(&report);
-    free(step_report_show(&report, 80));
-    double took = now_seconds() - start;
-    step_report_clear(&report);
-    return took;
-}
-
 static double merge_stacks(int nodes)
 {
     AUTO_GROUPS struct stack_groups groups = {0};
@@ -122,25 +98,12 @@ static double merge_stacks(int nodes)
     return table.count ? now_seconds() - start : -1;
 }
 
-/* All ranks send to their right, synchronously. The first two calls are MPI_Send's. */
 static double judge_ring(int nodes)
 {
-    enum { SSEND = 2 };
-    int size = nodes * RANKS_PER_NODE;
     double start = now_seconds();
     AUTO_WAITS struct waits all = {0};
     for (int node = 0; node < nodes; node++) {
-        AUTO_WAITS struct waits own = {0};
-        for (int seat = 0; seat < RANKS_PER_NODE; seat++) {
-            int rank = node * RANKS_PER_NODE + seat;
-            int right = (rank + 1) % size;
-            *APPEND(&own.waiters) = (struct waiter){rank, WAITS_FOR_ALL, SSEND};
-            *APPEND(&own.seats) = (struct seat){rank, {WORLD_ID}, rank, size};
-            *APPEND(&own.operations) =
-                (struct operation){seat, OPERATION_SEND, SSEND, true, right, 0, 1};
-            *APPEND(&own.channels) = (struct channel){seat, right, 0, 1, 0};
-        }
-        AUTO_FREE char *text = waits_write(&own);
+        AUTO_FREE char *text = ring_waits(node, nodes);
         waits_add(&all, text);
     }
     CLEANUP(diagnosis_clear) struct diagnosis diagnosis = diagnose(&all, &(struct ranges){0});
@@ -152,8 +115,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         double (*measure)(int);
-    } measures[] = {{"topology", load_topology}, {"grants", time_grants}, {"clients", be_clients},
-                    {"fold", fold_reports},      {"merge", merge_stacks}, {"ring", judge_ring}};
+    } measures[] = {{"topology", load_topology},
+                    {"grants", time_grants},
+                    {"clients", be_clients},
+                    {"merge", merge_stacks},
+                    {"ring", judge_ring}};
     for (size_t i = 0; i < COUNT_OF(measures); i++)
         if (argc == 3 && text_equal(argv[1], measures[i].name))
             return printf("%.9f\n", measures[i].measure(text_to_count(argv[2], 0))) < 0;

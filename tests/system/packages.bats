@@ -34,7 +34,7 @@ gives_verdict() {
     run ! user sh -c "$1/bin/mpi-diag run mpirun.mpich -hosts n3 -n 2 $PROGRAMS/failing.mpich invalid-rank >$WORK/log 2>&1"
     run cat "$WORK/log"
     has_lines 1 '^mpi-diag: error .*host3: .*rank 1 met a fatal error in MPI_Send'
-    has_lines 1 '^    .*log:[0-9]+: .*Invalid rank'
+    has_lines 1 '^    .*log:[0-9]+: .*Invalid rank has value 99'
 }
 
 # usage: stages_beside FOLDER RELEASE
