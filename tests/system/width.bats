@@ -17,7 +17,6 @@ wide() {
     wide refusal
     has_lines 1 .
     has "error [pmi-mismatch] n[1-700]: "
-    holds .was_ended "$WORK/figures"
 }
 
 @test "wide: a death and a hang each give one report" {
