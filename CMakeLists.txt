@@ -74,7 +74,7 @@ set(fabric_sources lib/ping/endpoint.c lib/ping/exchange.c lib/ping/measure.c)
 add_part(lib FOLDERS lib/* EXCEPT ${fabric_sources}
          NEEDS Threads::Threads PkgConfig::json-c PkgConfig::inih PkgConfig::libevent_core
                PkgConfig::libelf PkgConfig::libdw PkgConfig::zlib PkgConfig::libpcre2-8
-               PkgConfig::libhs stdc++ m)
+               PkgConfig::libhs stdc++ m ${CMAKE_DL_LIBS})
 
 add_part(agent_part FOLDERS agent EXCEPT agent/main.c NEEDS lib)
 add_program(agent ${libexec} agent/main.c agent_part)

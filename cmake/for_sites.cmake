@@ -1,5 +1,5 @@
 # What an administrator installs: the plugin, the daemon, its hooks, and ping's helper.
-add_part(plugin FOLDERS spank spank/* EXCEPT spank/plugin.c NEEDS lib ${CMAKE_DL_LIBS})
+add_part(plugin FOLDERS spank spank/* EXCEPT spank/plugin.c NEEDS lib)
 target_include_directories(plugin SYSTEM PUBLIC ${SLURM_INCLUDE_DIR} ${pmix_INCLUDE_DIRS})
 add_library(spank_mpi_diag MODULE spank/plugin.c)
 set_target_properties(spank_mpi_diag PROPERTIES PREFIX "")

@@ -99,11 +99,28 @@ static bool is_seen_to_make_windows(const struct situation *here)
            !here->program->linkage.items[here->mpi->place].opened;
 }
 
+/* Looking for an Open MPI takes a third of a launch's time, so not for what can hide none. */
+static bool may_lead_to_other_code(const struct program *program)
+{
+    static const char *const calls[] = {"dlopen",      "execl",        "execle", "execlp",
+                                        "execv",       "execve",       "execvp", "execvpe",
+                                        "posix_spawn", "posix_spawnp", "popen",  "system"};
+    EACH_IN (library, &program->linkage)
+        for (size_t i = 0;
+             library->file && !text_starts(library->file->soname, "libc.") && i < COUNT_OF(calls);
+             i++)
+            if (elf_file_imports(library->file, calls[i]))
+                return true;
+    return !program->linkage.count;
+}
+
 void check_rma_window(struct situation *here)
 {
     /* Without tasks, as for `inspect`, there is no reason to guess at a hidden program. */
     if ((here->facts->nodes < 2 && !here->program->is_launcher) ||
         (!here->mpi && !here->facts->local_tasks))
+        return;
+    if (!here->mpi && here->facts->has_probe && !may_lead_to_other_code(here->program))
         return;
     const struct mpi *mpi = program_open_mpi(here->program, here->environment);
     bool is_needed = is_seen_to_make_windows(here);

@@ -1,9 +1,18 @@
 #include "lib/stacks/names.h"
 
 #include <ctype.h>
+#include <dlfcn.h>
 #include <string.h>
 
-char *demangle(const char *name, char *room, size_t *size, int *status) __asm__("__cxa_demangle");
+/* Loaded only now, as every agent would otherwise take a millisecond longer to start. */
+static char *demangle(const char *name)
+{
+    static char *(*function)(const char *name, char *room, size_t *size, int *status);
+    void *library = function ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY);
+    if (library)
+        *(void **)&function = dlsym(library, "__cxa_demangle");
+    return function ? function(name, NULL, NULL, &(int){0}) : NULL;
+}
 
 static char *fortran_name(const char *name, const char *source)
 {
@@ -27,7 +36,7 @@ char *name_for_people(const char *symbol, const char *source)
         return NULL;
     /* Behind these stand a symbol's version, or the compiler's mark on a copy of a function. */
     AUTO_FREE char *bare = text_format("%.*s", (int)strcspn(symbol, "@."), symbol);
-    AUTO_FREE char *name = text_starts(bare, "_Z") ? demangle(bare, NULL, NULL, &(int){0}) : NULL;
+    AUTO_FREE char *name = text_starts(bare, "_Z") ? demangle(bare) : NULL;
     if (!name)
         name = fortran_name(bare, source);
     return text_printable(name);

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -128,20 +129,19 @@ enum child_end child_run(const struct child_work *work, int64_t deadline, char *
     return end;
 }
 
-/* Forked twice. The process between leads the program's group, and is reaped last. */
+/* The process between leads the program's group, and is reaped last. */
 pid_t child_detach(const char *path, int input)
 {
     pid_t group = fork();
     if (group != 0)
         return group;
-    if (setsid() < 0 || fork() != 0)
-        _exit(0);
     signals_reset();
-    if (dup2(input, STDIN_FILENO) < 0 || fcntl(STDIN_FILENO, F_SETFD, 0) < 0)
+    if (setsid() < 0 || dup2(input, STDIN_FILENO) < 0 || fcntl(STDIN_FILENO, F_SETFD, 0) < 0)
         _exit(CANNOT_RUN);
     close_descriptors_from(STDERR_FILENO + 1);
-    execve(path, (char *const[]){(char *)path, NULL}, (char *const[]){NULL});
-    _exit(CANNOT_RUN);
+    /* Unlike fork, this does not copy the caller's memory a second time. */
+    _exit(posix_spawn(&(pid_t){0}, path, NULL, NULL, (char *const[]){(char *)path, NULL},
+                      (char *const[]){NULL}));
 }
 
 void child_let_go(pid_t group, bool kills)

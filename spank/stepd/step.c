@@ -1,6 +1,5 @@
 #include "spank/stepd/step.h"
 
-#include "lib/hostid/facts.h"
 #include "lib/messages/agent_socket.h"
 #include "lib/report/ids.h"
 #include "lib/report/render.h"
@@ -8,6 +7,7 @@
 #include "spank/stepd/exits.h"
 #include "spank/stepd/facts.h"
 #include "spank/stepd/history.h"
+#include "spank/stepd/hostid_memo.h"
 #include "spank/stepd/hostid_mount.h"
 #include "spank/stepd/pmix_attributes.h"
 #include "spank/stepd/registration.h"
@@ -48,7 +48,7 @@ static void check_hostid(bool spans_nodes)
     const struct policy *policy = &step.orders.policy;
     if (!policy_checks(policy, ID_DUPLICATE_HOSTID) || (!spans_nodes && !policy->always_hostid))
         return;
-    struct hostid_facts facts = hostid_facts_read((struct hostid_reader){
+    struct hostid_facts facts = hostid_facts_recall((struct hostid_reader){
         step.uid, step.gid, slurm_controller_address(), policy->always_hostid});
     struct hostid_choice choice = hostid_decide(&step.plan, &facts, spans_nodes);
     step.hostid = choice.id;

@@ -103,3 +103,11 @@ END
     has_lines 1 '^61303235'
     has_lines 1 'warning \[remedy-failed\] n1: .*own host id.*No space'
 }
+
+@test "a sound id is remembered, until a file that it depends on changes" {
+    run -0 user srun --mpi-diag --mpi=pmix "${TWO_BY_TWO[@]}" hostid_sem.openmpi
+    [[ -s $NODES/n1/run/mpi-diag/hostid ]]
+    clone_text_ids
+    run -0 user srun --mpi-diag --mpi=pmix "${TWO_BY_TWO[@]}" hostid_sem.openmpi
+    has_lines 4 ' ok, '
+}
