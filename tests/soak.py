@@ -14,17 +14,29 @@ TROUBLED, STEADY = ["n1", "n2"], "n3"
 HFI = "--export=ALL,LD_PRELOAD=/run/cluster/programs/hfi-sim.so,PSM2_RCVTHREAD=0"
 # The simulated adapter carries no traffic, so its steps keep to one node.
 DEVICES = "PSM2_DEVICES=self,shm,hfi"
+SRUN = ["srun", "--mpi-diag"]
+SBATCH = ["sbatch", "--mpi-diag=hang=30", "--wait", "--quiet", "-o", "/dev/null", "-N2", "--wrap"]
+PYTHON = ["python3", "-c", "from mpi4py import MPI"]
+REFUSED, CRASHED = 78, 139
+ON_ALL_NODES = "completed on all three nodes"
+# The weight, the exit status, and the command.
 STEPS = [
-    (20, ["--mpi-diag", "-N3", "true"]),
-    (15, ["--mpi-diag=hostid", "-N2", "hostid"]),
-    (15, ["--mpi-diag", "--mpi=pmix", "-N3", "pmix-lookup"]),
-    (10, ["--mpi-diag=check", "-n4", "sh", "-c", "true"]),
-    (10, ["--mpi-diag=hang=1", "-N2", "sleep", "0.3"]),
-    (10, ["--mpi-diag", "--mpi=pmi2", "-N1", "-n2", "hello.mpich"]),
-    (3, ["--mpi-diag", "--mpi=pmix", "-N2", "hello.openmpi"]),
-    (4, ["--mpi-diag", "--mpi=pmix", HFI, "-N1", "-n2", "env", DEVICES, "hello.openmpi"]),
-    (5, ["--mpi-diag", "--mpi=pmix", "-N2", "hello.mpich"]),
-    (10, ["-N1", "true"]),
+    (20, 0, [*SRUN, "-N3", "true"]),
+    (12, 0, ["srun", "--mpi-diag=hostid", "-N2", "hostid"]),
+    (12, 0, [*SRUN, "--mpi=pmix", "-N3", "pmix-lookup"]),
+    (8, 0, ["srun", "--mpi-diag=check", "-n4", "sh", "-c", "true"]),
+    (8, 0, ["srun", "--mpi-diag=hang=1", "-N2", "sleep", "0.3"]),
+    (6, 0, [*SRUN, "--mpi=pmi2", "-N1", "-n2", "hello.mpich"]),
+    (6, 0, ["srun", "--mpi-diag=hang=30", "--mpi=pmi2", "-N2", "sh", "-c", "hello.mpich; true"]),
+    (3, 0, [*SRUN, "--mpi=pmix", "-N2", "hello.openmpi"]),
+    (2, 0, [*SRUN, "--mpi=pmix", "-N2", *PYTHON]),
+    (4, 0, [*SRUN, "--mpi=pmix", HFI, "-N1", "-n2", "env", DEVICES, "hello.openmpi"]),
+    (5, REFUSED, [*SRUN, "--mpi=pmix", "-N2", "hello.mpich"]),
+    (3, CRASHED, [*SRUN, "--mpi=pmi2", "-n1", "failing.mpich", "pointer"]),
+    (2, 0, [*SBATCH, "mpirun.mpich -n 2 -ppn 1 hello.mpich"]),
+    (1, 0, [*SBATCH, "mpirun.openmpi --bind-to none -n 2 hello.openmpi"]),
+    (1, 0, [*SBATCH, "mpi-diag run mpirun.mpich -n 2 -ppn 1 hello.mpich"]),
+    (8, 0, ["srun", "-N1", "true"]),
 ]
 
 
@@ -35,9 +47,9 @@ def output_of(*command: str) -> str:
 def run_step(number: int) -> str:
     """Returns how it ended, or else what went wrong."""
     chance = random.Random(number)
-    arguments = chance.choices([step for _, step in STEPS], [weight for weight, _ in STEPS])[0]
-    doomed = "--mpi=pmix" in arguments and "hello.mpich" in arguments
-    command = ["as-user", chance.choice(["alice", "bob"]), "srun", "-J", str(number), *arguments]
+    _, status, arguments = chance.choices(STEPS, [weight for weight, _, _ in STEPS])[0]
+    user = chance.choice(["alice", "bob"])
+    command = ["as-user", user, arguments[0], "-J", str(number), *arguments[1:]]
     with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as srun:
@@ -50,8 +62,10 @@ def run_step(number: int) -> str:
         except subprocess.TimeoutExpired:
             srun.kill()
             return f"step {number} hung (cancelled: {cancelled}): {arguments}"
-    if srun.returncode == (78 if doomed else 0):
-        return "refused, rightly" if doomed else "completed"
+    if srun.returncode == status == 0:
+        return ON_ALL_NODES if "-N3" in arguments else "completed"
+    if srun.returncode == status and b"mpi-diag: error" in output:
+        return "refused or crashed, and said so"
     return "cancelled" if cancelled else f"step {number} failed: {arguments}: {output!r}"
 
 
@@ -111,6 +125,18 @@ def settle(expected: dict[str, object]) -> dict[str, object]:
     return {key: value for key, value in found.items() if value != expected[key]}
 
 
+def history_is_whole(completed: int) -> bool:
+    """No line is torn, and the untroubled daemon has each step that ran on all nodes, once."""
+    paths = Path("/run/cluster/history").iterdir()
+    records = [json.loads(line) for path in paths for line in path.read_text().splitlines()]
+    own = [record for record in records if record["node"] == STEADY and record["by"] == "root"]
+    steps = {(record["job"], record["step"]) for record in own}
+    wide = sum(record["node_count"] == 3 and record["end"] == "completed" for record in own)
+    print(f"The history has {len(records)} records; {wide} of {completed} steps on all nodes")
+    output_of("mpi-diag", "history", "/run/cluster/history")
+    return len(steps) == len(own) and wide >= completed
+
+
 def main(steps: int) -> int:
     for node in [*TROUBLED, STEADY]:
         output_of("fake-hfi", node, "36")
@@ -137,6 +163,7 @@ def main(steps: int) -> int:
     if stuck := sum(map(is_stuck_in_pmix, step_processes())):
         print(f"PMIx locked {stuck} slurmstepd while it shut down")
     failed = any(ending.startswith("step ") for ending in endings)
+    failed |= not history_is_whole(endings[ON_ALL_NODES])
     failed |= stuck > 2 + steps // 1000
     return int(failed or bool(left) or sizes[-1] > sizes[0] + 512)
 
