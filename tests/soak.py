@@ -131,7 +131,7 @@ def history_is_whole(completed: int) -> bool:
     records = [json.loads(line) for path in paths for line in path.read_text().splitlines()]
     own = [record for record in records if record["node"] == STEADY and record["by"] == "root"]
     steps = {(record["job"], record["step"]) for record in own}
-    wide = sum(record["node_count"] == 3 and record["end"] == "completed" for record in own)
+    wide = sum(record["node_count"] == 3 and record["end"] == "ok" for record in own)
     print(f"The history has {len(records)} records; {wide} of {completed} steps on all nodes")
     output_of("mpi-diag", "history", "/run/cluster/history")
     return len(steps) == len(own) and wide >= completed
