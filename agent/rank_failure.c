@@ -1,9 +1,9 @@
 #include "agent/rank_failure.h"
 
-#include "agent/script_verdict.h"
 #include "lib/delivery/to_history.h"
 #include "lib/stacks/look.h"
 #include "lib/stacks/memory_budget.h"
+#include "lib/stacks/names.h"
 #include "lib/stacks/own_work.h"
 #include "lib/stacks/table.h"
 #include "lib/stacks/unwind.h"
@@ -11,6 +11,7 @@
 #include "lib/util/deadline.h"
 #include "lib/util/process.h"
 #include "lib/verdict/deaths.h"
+#include "lib/waits/record_reader.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -60,7 +61,10 @@ static int print_place(void *argument)
     struct stacks stacks = unwind(&(struct captures){&capture, 1}, memory_budget());
     const struct frame *frame = own_innermost_frame(stacks.items);
     const char *name = frame && frame->function ? frame->function : frame ? frame->module : "";
-    dprintf(STDOUT_FILENO, "%s\n%s", name, frame && frame->source ? frame->source : "");
+    CLEANUP(place_clear) struct place place = {0};
+    place_from_stack(&place, stacks.items);
+    dprintf(STDOUT_FILENO, "%s\n%s\n%s", place.call ? place.call : "", name,
+            frame && frame->source ? frame->source : "");
     if (evidence->survivors.count)
         print_survivors(&evidence->survivors, frame);
     return 0;
@@ -112,8 +116,8 @@ static void pass_on(struct agent *agent, const struct rank_failure *failure)
     AUTO_FINDINGS struct findings findings = {0};
     if (failure->signal && !failure->is_task)
         history_tell_crash(&agent->outlet.report, failure->rank, failure->signal);
-    if (agent->script.listener >= 0) {
-        script_verdict_take_failure(agent, failure);
+    if (agent->script_listener >= 0) {
+        script_take_failure(&agent->script, failure);
         return;
     }
     if (!failure->has_exited && !failure->waiting)
@@ -131,6 +135,7 @@ static void add_place(struct rank_failure *failure, struct evidence *evidence)
     child_run(&(struct child_work){.function = print_place, .argument = evidence},
               deadline_in(UNWINDING_LIMIT_MS), &text);
     char *rest = text;
+    const char *call = strsep(&rest, "\n");
     const char *function = strsep(&rest, "\n");
     const char *source = strsep(&rest, "\n");
     /* C++ adds the parameters. Without a line, MPI_Abort's caller is mostly a mere wrapper. */
@@ -138,16 +143,24 @@ static void add_place(struct rank_failure *failure, struct evidence *evidence)
         failure->function = text_format("%.*s", (int)(1 + strcspn(function + 1, "(")), function);
     failure->source = text_empty(source) ? NULL : text_copy(source);
     failure->survivors = strings_split(rest, "\n");
+    if (evidence->notice->header.kind == NOTICE_FATAL_ERROR &&
+        !(failure->failed_call = record_failed_call(evidence->pid)))
+        failure->failed_call = text_copy(text_starts(call, "MPI_") ? call : "an MPI call");
 }
 
 static void report_launchers_exit(struct agent *agent, pid_t pid, int status)
 {
+    struct process process = {0};
     AUTO_FREE char *path = process_program(pid);
-    if (!path || !is_mpirun_name(path_base(path)) || agent->script.listener < 0)
+    bool is_mpirun = path && is_mpirun_name(path_base(path));
+    /* The plugin's srun gives its own verdict, and the srun of an mpirun needs none. */
+    bool is_srun = agent->run.socket && text_ends(path, "/srun") && process_read(pid, &process) &&
+                   !is_launcher_process(process.parent);
+    if ((!is_mpirun && !is_srun) || (agent->script_listener < 0 && !agent->run.socket))
         return;
     AUTO_STRINGS struct strings outputs = outputs_of(pid);
     pass_on(agent, &(struct rank_failure){.node = agent->orders.node,
-                                          .program = "mpirun",
+                                          .program = is_srun ? "srun" : "mpirun",
                                           .code = status,
                                           .has_exited = true,
                                           .is_launcher = true,
@@ -164,7 +177,7 @@ void rank_failure_report(struct agent *agent, pid_t pid, const struct question *
         report_launchers_exit(agent, pid, facts->code);
     /* Some programs end with MPI_Abort(0) on purpose. */
     if (!rank || rank->is_child || rank->state >= RANK_ABORTED ||
-        (!has_crashed && !exits && !facts->code))
+        (notice->header.kind == NOTICE_ABORT && !facts->code))
         return;
     bool is_news = is_first(&agent->records, rank, exits);
     rank->has_exited = exits;

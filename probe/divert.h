@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "probe/system.h"
+#include "probe/objects.h"
 
 struct diversion {
     const char *name;
@@ -14,8 +14,10 @@ struct diversion {
 };
 
 /*
- * The MPI is the first file that defines the first name. Returns at once if nothing was loaded
- * since the last call with this `seen`.
+ * The first file that defines the first name is the one that is diverted. Returns at once if
+ * nothing was loaded since the last call with this `seen`.
  */
 void divert_new_objects(struct diversion *diversions, size_t count, unsigned long long *seen);
+/* Diverts only this one file's calls of another file's function. */
+void divert_import(const struct object *object, const char *name, void (*wrapper)(void));
 bool divert_has_found_mpi(void);

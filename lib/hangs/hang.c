@@ -33,7 +33,7 @@ static const char *const WAITING_CALLS[] = {
 };
 
 struct census {
-    uint64_t inside, starting, asking, polling, external, outside, unread, exited;
+    uint64_t inside, starting, asking, polling, external, outside, unread, unseen, exited;
     const char *trouble;
 };
 
@@ -62,6 +62,7 @@ static struct census take_census(const struct stack_groups *groups)
         if (group->place.trouble) {
             census.trouble = group->place.trouble;
             census.unread += size;
+            census.unseen += group->nodes.count ? 0 : size;
         } else if (!call) {
             *(group->place.exited ? &census.exited : &census.outside) += size;
         } else {
@@ -121,10 +122,11 @@ static const char *doubt_in(struct census census)
                                              : NULL;
 }
 
-/* A rank that is at work elsewhere may yet end the job in its own way. */
+/* A rank that is at work elsewhere, or on a host that is not seen, may yet end the job in its own
+ * way. */
 static bool is_proven(const struct hang_signs *signs, struct census census)
 {
-    return signs->diagnosis.stuck.count && !census.outside && !census.external &&
+    return signs->diagnosis.stuck.count && !census.outside && !census.unseen && !census.external &&
            !(signs->diagnosis.threads_may_call && signs->may_have_thread);
 }
 
@@ -194,6 +196,11 @@ void hang_suspect(const struct stack_groups *groups, const struct diagnosis *dia
     }
 }
 
+bool hang_was_reported(const struct strings *reported)
+{
+    return strings_contain(reported, ID_HANG " 0");
+}
+
 bool hang_is_news(struct strings *reported, const struct findings *found)
 {
     bool straggles = found->count && text_equal(found->items->reason, REASON_STRAGGLER);
@@ -201,7 +208,7 @@ bool hang_is_news(struct strings *reported, const struct findings *found)
         found->count ? text_format("%s %d", straggles ? REASON_STRAGGLER : found->items->id,
                                    found->items->severity)
                      : NULL;
-    if (!kind || strings_contain(reported, kind) || strings_contain(reported, ID_HANG " 0"))
+    if (!kind || strings_contain(reported, kind) || hang_was_reported(reported))
         return false;
     strings_add(reported, kind);
     return true;

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -17,7 +18,7 @@
 
 enum { EXIT_WAIT_MS = 100, KILL_WAIT_MS = 10, DETACH_WAIT_MS = 1000, CANNOT_RUN = 127 };
 
-static void close_descriptors_from(int first)
+void close_descriptors_from(int first)
 {
 #ifdef SYS_close_range
     if (syscall(SYS_close_range, first, ~0U, 0) == 0)
@@ -34,7 +35,7 @@ static void close_descriptors_from(int first)
 }
 
 /* The parent's handlers would act on the parent's behalf, through inherited descriptors. */
-static void reset_signals(void)
+void signals_reset(void)
 {
     for (int number = 1; number < SIGRTMIN; number++)
         signal(number, SIG_DFL);
@@ -45,7 +46,7 @@ static void reset_signals(void)
 
 static _Noreturn void become_child(const struct child_work *work, int output)
 {
-    reset_signals();
+    signals_reset();
     if (dup2(output, STDOUT_FILENO) < 0 || dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) < 0 ||
         dup2(work->with_errors ? STDOUT_FILENO : open("/dev/null", O_WRONLY), STDERR_FILENO) < 0)
         _exit(CANNOT_RUN);
@@ -128,20 +129,19 @@ enum child_end child_run(const struct child_work *work, int64_t deadline, char *
     return end;
 }
 
-/* Forked twice. The process between leads the program's group, and is reaped last. */
+/* The process between leads the program's group, and is reaped last. */
 pid_t child_detach(const char *path, int input)
 {
     pid_t group = fork();
     if (group != 0)
         return group;
-    if (setsid() < 0 || fork() != 0)
-        _exit(0);
-    reset_signals();
-    if (dup2(input, STDIN_FILENO) < 0 || fcntl(STDIN_FILENO, F_SETFD, 0) < 0)
+    signals_reset();
+    if (setsid() < 0 || dup2(input, STDIN_FILENO) < 0 || fcntl(STDIN_FILENO, F_SETFD, 0) < 0)
         _exit(CANNOT_RUN);
     close_descriptors_from(STDERR_FILENO + 1);
-    execve(path, (char *const[]){(char *)path, NULL}, (char *const[]){NULL});
-    _exit(CANNOT_RUN);
+    /* Unlike fork, this does not copy the caller's memory a second time. */
+    _exit(posix_spawn(&(pid_t){0}, path, NULL, NULL, (char *const[]){(char *)path, NULL},
+                      (char *const[]){NULL}));
 }
 
 void child_let_go(pid_t group, bool kills)
