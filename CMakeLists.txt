@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(mpi-diag VERSION 0.1.0 LANGUAGES C)
+project(mpi-diag VERSION 0.2.0 LANGUAGES C)
 
 include(GNUInstallDirs)
 option(MPI_DIAG_WERROR "Treat warnings as errors" OFF)

@@ -2,7 +2,7 @@
 #   rattler-build build --recipe packaging/conda --output-dir build/conda
 package:
   name: mpi-diag
-  version: 0.1.0
+  version: 0.2.0
 
 source:
   - path: ../..
