@@ -16,6 +16,7 @@
 #include "lib/hangs/last_look.h"
 #include "lib/messages/agent_socket.h"
 #include "lib/slurm/step_id.h"
+#include "lib/util/child.h"
 #include "lib/util/deadline.h"
 #include "lib/util/installation.h"
 #include "lib/util/process.h"
@@ -225,6 +226,8 @@ int main(int argc, char **argv)
         fputs("This program is for mpi-diag itself to run; try mpi-diag inspect\n", stderr);
         return 2;
     }
+    if (!agent.run.socket)
+        child_leave_parent();
     /* Signals that are meant for the program reach all of the step's processes. */
     static const int ignored[] = {SIGUSR1, SIGUSR2, SIGINT, SIGPIPE};
     for (size_t i = 0; i < COUNT_OF(ignored); i++)

@@ -16,7 +16,7 @@ enum {
     QUEUE_LIMIT = 4 << 20,
     /* A batch fits any one file, however small the site makes them. */
     BATCH_LIMIT = 24 << 10,
-    GATHER_MS = 250,
+    GATHER_MS = 1000,
     RETRY_MS = 3000,
     IDLE_RETRY_MS = 60000,
     EXPIRY_MS = 3600 * 1000,

@@ -129,19 +129,30 @@ enum child_end child_run(const struct child_work *work, int64_t deadline, char *
     return end;
 }
 
-/* The process between leads the program's group, and is reaped last. */
+/* Unlike fork, this does not copy the caller's memory, which in slurmstepd takes a millisecond. */
 pid_t child_detach(const char *path, int input)
 {
-    pid_t group = fork();
-    if (group != 0)
-        return group;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_t actions;
+    pid_t group = -1;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    posix_spawn_file_actions_init(&actions);
+    if (posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) ||
+        posix_spawn(&group, path, &actions, &attributes, (char *const[]){(char *)path, NULL},
+                    (char *const[]){NULL}))
+        group = -1;
+    posix_spawn_file_actions_destroy(&actions);
+    return group;
+}
+
+/* The process that ends here leads the group, and is reaped last. */
+void child_leave_parent(void)
+{
     signals_reset();
-    if (setsid() < 0 || dup2(input, STDIN_FILENO) < 0 || fcntl(STDIN_FILENO, F_SETFD, 0) < 0)
-        _exit(CANNOT_RUN);
     close_descriptors_from(STDERR_FILENO + 1);
-    /* Unlike fork, this does not copy the caller's memory a second time. */
-    _exit(posix_spawn(&(pid_t){0}, path, NULL, NULL, (char *const[]){(char *)path, NULL},
-                      (char *const[]){NULL}));
+    if (fork() != 0)
+        _exit(0);
 }
 
 void child_let_go(pid_t group, bool kills)

@@ -33,11 +33,12 @@ enum child_end child_finish(struct child *child, bool output_ended);
 enum child_end child_run(const struct child_work *work, int64_t deadline, char **output);
 
 /*
- * Starts a program that is no child of the caller's, with `input` for its standard input, the
- * caller's output, and no environment. Returns its process group, or -1. Safe between fork and
- * exec.
+ * Starts a program in a session of its own, with `input` for its standard input, the caller's
+ * output, and no environment. Returns its process group, or -1. Safe between fork and exec.
  */
 pid_t child_detach(const char *path, int input);
+/* That program calls this, to be no child of the caller's, and to keep nothing else of it. */
+void child_leave_parent(void);
 /* Must follow, before the caller goes on to anything else. */
 void child_let_go(pid_t group, bool kills);
 

@@ -8,6 +8,7 @@
 #include "spank/srun/own_options.h"
 #include "spank/srun/step_verdict.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -186,7 +187,10 @@ void running_step_conclude(struct running_step *step, const char *report_file, b
     running_step_deliver(step, &findings);
     step_verdict_final(step, &findings);
     step->verdict_id = verdict_in(&findings) ? text_copy(verdict_in(&findings)->id) : NULL;
-    step_report_end(report, deaths_first(&step->deaths));
+    /* The ends of tasks that mpi-diag has killed are not noted. */
+    step_report_end(report, step->was_ended && !step->deaths.count
+                                ? (struct death){true, .signal = SIGKILL}
+                                : deaths_first(&step->deaths));
     step->outlet.report_file = report_file;
     running_step_deliver(step, &findings);
     step_verdict_pass_on(step);
