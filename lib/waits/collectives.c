@@ -65,7 +65,10 @@ static void add_absentees(const struct world *world, struct graph *graph, struct
         int32_t rank = rank_at(world, group, place);
         if (seat != NOBODY && world->waits->seats.items[seat].collectives >= absent->number)
             continue;
-        if (rank == NOBODY || (seat == NOBODY && world->states[rank] != WAITS_GONE)) {
+        /* A finalising rank whose calls were missed may have made this one. */
+        bool is_counted = seat != NOBODY && (world->states[rank] != WAITS_FINALISING ||
+                                             !(world_flags(world, seat) & RECORD_UNRELIABLE));
+        if (rank == NOBODY || (!is_counted && world->states[rank] != WAITS_GONE)) {
             absent->are_known = false;
             continue;
         }

@@ -71,18 +71,20 @@ static int64_t receives_closed(const struct world *world, int32_t seat,
     return count;
 }
 
-/* Whether another wildcard than the operation's own could have taken such a message. */
-static bool has_used_wildcards(const struct world *world, int32_t seat, int32_t peer, int32_t tag)
+/* How many wildcard receives could have taken such a message, but for those of this very pattern.
+ */
+static int64_t wildcards_used(const struct world *world, int32_t seat, int32_t peer, int32_t tag)
 {
+    int64_t count = 0;
     EACH_NUMBER (number, &world->channels, seat) {
         const struct channel *channel = &world->waits->channels.items[*number];
-        if (channel->posted && is_wildcard(channel->peer, channel->tag) &&
+        if (is_wildcard(channel->peer, channel->tag) &&
             (channel->peer != peer || channel->tag != tag) &&
             (fits(channel->peer, peer) || peer == ANYONE) &&
             (fits(channel->tag, tag) || tag == ANY_TAG))
-            return true;
+            count += channel->posted;
     }
-    return false;
+    return count;
 }
 
 struct supply {
@@ -125,6 +127,10 @@ static struct supply supply_for(const struct world *world, const struct operatio
 
 static bool has_received_all(const struct world *world, int32_t seat)
 {
+    int32_t senders = world->groups.items[world->group_of[seat]].other_side;
+    if (senders == NOBODY || world->groups.items[senders].is_inexact ||
+        world->waits->seats.items[seat].is_partial)
+        return false;
     int64_t sent = 0;
     EACH_NUMBER (number, &world->incoming, seat)
         sent += world->waits->channels.items[*number].sent;
@@ -139,15 +145,15 @@ static enum match match_receive(const struct world *world, const struct operatio
     int32_t senders = world->groups.items[world->group_of[receive->seat]].other_side;
     if (senders == NOBODY)
         return MATCH_UNKNOWN;
-    bool all_are_exact = !world->groups.items[senders].is_inexact;
     bool is_counted = receive->number && world_is_exact(world, receive->seat);
     bool is_exact =
         is_counted &&
         (sender == NOBODY
-             ? all_are_exact
+             ? !world->groups.items[senders].is_inexact
              : world_is_exact(world, sender) &&
                    (!seats[sender].is_partial ||
-                    channel_of(world, sender, place_of(world, receive->seat), receive->tag)));
+                    (receive->tag != ANY_TAG &&
+                     channel_of(world, sender, place_of(world, receive->seat), receive->tag))));
     struct supply supply = supply_for(world, receive, sender);
     if (!is_exact)
         return supply.is_open                                    ? MATCH_OPEN
@@ -155,29 +161,32 @@ static enum match match_receive(const struct world *world, const struct operatio
                                                                  : MATCH_DOUBTFUL;
     if (supply.fitting < receive->number)
         return MATCH_NONE;
-    if (!has_used_wildcards(world, receive->seat, receive->peer, receive->tag))
+    if (!wildcards_used(world, receive->seat, receive->peer, receive->tag))
         return supply.is_open ? MATCH_OPEN : MATCH_CLOSED;
-    if (all_are_exact && !seats[receive->seat].is_partial && has_received_all(world, receive->seat))
+    if (has_received_all(world, receive->seat))
         return MATCH_NONE;
     return supply.is_open ? MATCH_OPEN : MATCH_DOUBTFUL;
 }
 
 static enum match match_send(const struct world *world, const struct operation *send,
-                             int32_t receiver, bool is_alone)
+                             int32_t receiver)
 {
     int32_t place = place_of(world, send->seat);
     const struct channel *posted = channel_of(world, receiver, place, send->tag);
     bool is_counted =
         send->number && world_is_exact(world, send->seat) && world_is_exact(world, receiver);
-    bool has_wildcards = has_used_wildcards(world, receiver, place, send->tag);
+    int64_t wildcards = wildcards_used(world, receiver, place, send->tag);
     bool is_open = has_open_receive(world, receiver, place, send->tag);
     if (is_counted && posted && posted->posted >= send->number)
         return is_open ? MATCH_OPEN : MATCH_CLOSED;
-    if (is_open && (has_wildcards || !is_counted || world->waits->seats.items[receiver].is_partial))
+    if (is_open && (wildcards || !is_counted || world->waits->seats.items[receiver].is_partial))
         return MATCH_OPEN;
     if (!is_counted || (!posted && world->waits->seats.items[receiver].is_partial))
         return MATCH_DOUBTFUL;
-    return has_wildcards && !is_alone ? MATCH_DOUBTFUL : MATCH_NONE;
+    if ((posted ? posted->posted : 0) + wildcards < send->number)
+        return MATCH_NONE;
+    /* A send that has not returned may have been received all the same. */
+    return has_received_all(world, receiver) ? MATCH_CLOSED : MATCH_DOUBTFUL;
 }
 
 enum match match_of(const struct world *world, const struct operation *operation, bool is_alone)
@@ -190,7 +199,7 @@ enum match match_of(const struct world *world, const struct operation *operation
         return is_alone ? MATCH_NONE : MATCH_DOUBTFUL;
     if (other == NOBODY && (operation->peer != ANYONE || operation->kind == OPERATION_SEND))
         return MATCH_UNKNOWN;
-    return operation->kind == OPERATION_SEND ? match_send(world, operation, other, is_alone)
+    return operation->kind == OPERATION_SEND ? match_send(world, operation, other)
                                              : match_receive(world, operation, other);
 }
 
@@ -206,7 +215,8 @@ const struct channel *near_match_of(const struct world *world, const struct oper
         const struct channel *own = channel_of(world, receive->seat, sender, sent->tag);
         bool is_unknown = !own && world->waits->seats.items[receive->seat].is_partial;
         if (!is_unknown && sent->sent > (own ? own->posted : 0) &&
-            !has_used_wildcards(world, receive->seat, sender, sent->tag))
+            (!wildcards_used(world, receive->seat, sender, sent->tag) ||
+             has_open_send(world, sent->seat, sent->peer, sent->tag)))
             return sent;
     }
     return NULL;

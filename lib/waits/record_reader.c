@@ -149,22 +149,30 @@ static void add_operations(struct waits *waits, const struct record *record,
         }
 }
 
-static int latest_first(const void *left, const void *right, void *moves)
+static bool is_wildcard(const struct record_channel *channel)
 {
+    return channel->peer == ANYONE || channel->tag == ANY_TAG;
+}
+
+/* Wildcards first, as they bear on all other channels; then the latest. */
+static int by_weight(const void *left, const void *right, void *moves)
+{
+    const struct record_channel *a = left;
+    const struct record_channel *b = right;
     uint32_t now = *(const uint32_t *)moves;
-    return compare_numbers(now - ((const struct record_channel *)left)->last_move,
-                           now - ((const struct record_channel *)right)->last_move);
+    int order = is_wildcard(b) - is_wildcard(a);
+    return order ? order : compare_numbers(now - a->last_move, now - b->last_move);
 }
 
 static void add_channels(struct waits *waits, const struct record *record,
-                         const struct seating *seating, size_t most)
+                         const struct seating *seating, struct waiter *waiter, size_t most)
 {
     AUTO_FREE struct record_channel *used = allocate(sizeof record->channels);
     size_t count = 0;
     for (size_t i = 0; i < RECORD_CHANNELS; i++)
         if (seat_of(seating, record->channels[i].communicator) >= 0)
             used[count++] = record->channels[i];
-    qsort_r(used, count, sizeof *used, latest_first, &(uint32_t){(uint32_t)record->header.moves});
+    qsort_r(used, count, sizeof *used, by_weight, &(uint32_t){(uint32_t)record->header.moves});
     for (size_t i = 0; i < count; i++) {
         int32_t seat = seat_of(seating, used[i].communicator);
         if (i < most)
@@ -172,6 +180,7 @@ static void add_channels(struct waits *waits, const struct record *record,
                 (struct channel){seat, used[i].peer, used[i].tag, used[i].sent, used[i].posted};
         else
             waits->seats.items[seat].is_partial = true;
+        waiter->flags |= i >= most && is_wildcard(&used[i]) ? RECORD_INEXACT : 0;
     }
 }
 
@@ -185,7 +194,7 @@ void record_summarise(struct waits *waits, const struct record *record,
                               (int32_t)header->flags};
     add_seats(waits, record, &seating, most);
     add_operations(waits, record, &seating, waiter, most);
-    add_channels(waits, record, &seating, most);
+    add_channels(waits, record, &seating, waiter, most);
 }
 
 char *records_waits(const struct open_records *records)

@@ -7,8 +7,8 @@
 struct wait {
     int32_t rank;
     bool is_any, is_alone;
-    bool may_move;  /* one of them may be under way, or is unknown */
-    bool may_end;   /* one of them may be complete */
+    bool may_end;   /* one of them may be complete or under way, or is unknown */
+    bool has_doubt; /* about a send among `receivers` */
     size_t blocked; /* how many */
     enum match best;
     /* Unmatched sends that the MPI may have buffered. If nothing else holds the rank, one does. */
@@ -44,8 +44,7 @@ static void add_operation(struct wait_graph *all, struct wait *wait,
     enum match match = judge(all, operation, wait->is_alone, &awaited);
     bool may_be_buffered = operation->kind == OPERATION_SEND && !wait->is_alone &&
                            !(call_numbered(operation->call)->traits & SYNCHRONOUS);
-    wait->may_move |= match == MATCH_OPEN || match == MATCH_UNKNOWN ||
-                      (match == MATCH_DOUBTFUL && may_be_buffered);
+    wait->has_doubt |= match == MATCH_DOUBTFUL && may_be_buffered;
     wait->may_end |= match < MATCH_DOUBTFUL;
     enum match telling = may_be_buffered && match == MATCH_NONE ? MATCH_DOUBTFUL : match;
     if (all->blocked_on[wait->rank] == NOBODY || telling > wait->best) {
@@ -68,8 +67,7 @@ static void add_wait(struct wait_graph *all, int32_t rank, const struct operatio
     int awaited = 0;
     for (const struct operation *operation = first; operation < end; operation++)
         awaited += operation->is_awaited != 0;
-    struct wait wait = {rank, world->states[rank] == WAITS_FOR_ANY, .may_move = has_unknown,
-                        .may_end = has_unknown};
+    struct wait wait = {rank, world->states[rank] == WAITS_FOR_ANY, .may_end = has_unknown};
     wait.is_alone = wait.is_any || (awaited == 1 && !has_unknown);
     for (const struct operation *operation = first; operation < end; operation++)
         if (operation->is_awaited)
@@ -78,7 +76,8 @@ static void add_wait(struct wait_graph *all, int32_t rank, const struct operatio
         int32_t one_of_them = graph_add_node(&all->graph, NODE_ANY);
         EACH_IN (receiver, &wait.receivers)
             graph_add_edge(&all->graph, (struct edge){*receiver, one_of_them, true});
-        graph_add_edge(&all->graph, (struct edge){one_of_them, rank, !wait.may_move});
+        graph_add_edge(&all->graph,
+                       (struct edge){one_of_them, rank, !wait.may_end && !wait.has_doubt});
     }
     if (wait.is_any && wait.blocked) {
         all->graph.kinds.items[rank] = NODE_ANY;

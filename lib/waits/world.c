@@ -154,10 +154,15 @@ int32_t world_peer_rank(const struct world *world, int32_t seat, int32_t peer)
                                                          : NOBODY;
 }
 
-bool world_is_exact(const struct world *world, int32_t seat)
+int32_t world_flags(const struct world *world, int32_t seat)
 {
     int32_t waiter = world->waiter_of[world->waits->seats.items[seat].rank];
-    return !(world->waits->waiters.items[waiter].flags & (RECORD_UNRELIABLE | RECORD_INEXACT));
+    return world->waits->waiters.items[waiter].flags;
+}
+
+bool world_is_exact(const struct world *world, int32_t seat)
+{
+    return !(world_flags(world, seat) & (RECORD_UNRELIABLE | RECORD_INEXACT));
 }
 
 void world_clear(struct world *world)

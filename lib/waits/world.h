@@ -36,6 +36,8 @@ int32_t world_seat_at(const struct world *world, int32_t group, int32_t place);
 /* These are for a peer, or a root, as the rank in `seat` numbers it. NOBODY where unknown. */
 int32_t world_peer_seat(const struct world *world, int32_t seat, int32_t peer);
 int32_t world_peer_rank(const struct world *world, int32_t seat, int32_t peer);
+/* Those of the record of the rank in `seat`. */
+int32_t world_flags(const struct world *world, int32_t seat);
 /* Whether that rank's counts and open requests can be relied on, as far as they are told. */
 bool world_is_exact(const struct world *world, int32_t seat);
 void world_clear(struct world *world);

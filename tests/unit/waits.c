@@ -1,5 +1,6 @@
 /* The graph of waits, on random programs whose outcome is known. */
 #include "lib/waits/diagnosis.h"
+#include "tests/unit/call_named.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>
@@ -14,14 +15,6 @@ struct program {
         int count, next;
     } ranks[MOST_RANKS];
 };
-
-static int call_named(const char *name)
-{
-    int number = 0;
-    while (!text_equal(call_numbered(number)->name, name))
-        number++;
-    return number;
-}
 
 static void add_step(struct program *program, int rank, enum operation_kind kind, int peer, int tag)
 {
