@@ -15,6 +15,7 @@ struct stack {
     const struct frame **items; /* innermost first, and borrowed but for Python's */
     size_t count;
     struct stack *native; /* as it was unwound, if Python frames have been put in; or NULL */
+    bool is_blocked;      /* in a system call */
 };
 
 struct stacks {

@@ -104,14 +104,14 @@ void known_frames_trim(void)
 
 /*
  * A computing rank is at a new address at every look, so those are looked up only now and then.
- * The places that call MPI are few, and are what a hang's report shows.
+ * The places that call MPI or that block are few, and are what a hang's report shows.
  */
 void known_frames_add_lines(const struct stacks *stacks, int64_t budget)
 {
     struct line_questions questions = {0};
     bool are_due = source_lines_are_due();
     EACH_IN (stack, stacks) {
-        bool is_wanted = are_due;
+        bool is_wanted = are_due || stack->is_blocked;
         EACH_IN (frame, stack) {
             if ((*frame)->is_python)
                 continue;

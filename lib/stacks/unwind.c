@@ -233,6 +233,7 @@ struct stacks unwind(const struct captures *captures, int64_t budget)
         }
         if (stack->count)
             add_python_frames(stack);
+        stack->is_blocked = !capture->register_count;
     }
     known_frames_add_lines(&stacks, budget);
     return stacks;
