@@ -2,7 +2,12 @@
 
 #include "probe/objects.h"
 
-enum { VERSION_SIZE = 8192 + 1, STANDARD_MULTIPLE = 4096, USUAL_MULTIPLE = 3 };
+enum {
+    MEMBERS_SAMPLED = 64,
+    VERSION_SIZE = 8192 + 1,
+    STANDARD_MULTIPLE = 4096,
+    USUAL_MULTIPLE = 3
+};
 
 typedef uintptr_t function(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
@@ -29,7 +34,8 @@ static bool has_all(void)
                                      "PMPI_Comm_test_inter",     "PMPI_Comm_remote_size",
                                      "PMPI_Comm_group",          "PMPI_Comm_remote_group",
                                      "PMPI_Group_free",          "PMPI_Group_translate_ranks",
-                                     "PMPI_Comm_get_parent"};
+                                     "PMPI_Comm_get_parent",     "PMPI_Comm_create_keyval",
+                                     "PMPI_Comm_set_attr",       "PMPI_Comm_free_keyval"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (!find(names[i]))
             return false;
@@ -98,26 +104,60 @@ bool abi_threads_may_call(void)
     return level >= thread_multiple;
 }
 
-/* One rank only, as Open MPI takes as long as the world is large for each. */
-static int32_t leader_of(const char *group_call, uint64_t communicator)
+static int copy_nothing(uintptr_t communicator, int key, void *unused, void *from, void *to,
+                        int *is_copied)
 {
-    uint64_t groups[] = {ask(group_call, communicator), ask("PMPI_Comm_group", abi.world)};
-    int32_t leader = -1;
-    find("PMPI_Group_translate_ranks")(groups[0], 1, (uintptr_t) & (int){0}, groups[1],
-                                       (uintptr_t)&leader);
-    for (size_t i = 0; i < COUNT_OF(groups); i++)
-        find("PMPI_Group_free")((uintptr_t)&groups[i], 0, 0, 0, 0);
-    return leader;
+    *is_copied = false;
+    return 0;
 }
 
-struct membership abi_membership(uint64_t communicator)
+static int call_back(uintptr_t communicator, int key, void (*callback)(void), void *unused)
 {
+    callback();
+    return 0;
+}
+
+/* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, the oldest last. */
+bool abi_call_at_finalize(void (*callback)(void))
+{
+    int key = 0;
+    if ((int)find("PMPI_Comm_create_keyval")((uintptr_t)copy_nothing, (uintptr_t)call_back,
+                                             (uintptr_t)&key, 0, 0))
+        return false;
+    bool is_set =
+        !(int)find("PMPI_Comm_set_attr")(abi.self, (uintptr_t)key, (uintptr_t)callback, 0, 0);
+    find("PMPI_Comm_free_keyval")((uintptr_t)&key, 0, 0, 0, 0);
+    return is_set;
+}
+
+/* Few ranks only, as Open MPI takes as long as the world is large for each. */
+static struct members members_of(const char *group_call, uint64_t communicator, int32_t size,
+                                 int32_t most)
+{
+    uint64_t groups[] = {ask(group_call, communicator), ask("PMPI_Comm_group", abi.world)};
+    int32_t count = size < most ? size : most;
+    int32_t places[MEMBERS_SAMPLED] = {0};
+    int32_t ranks[MEMBERS_SAMPLED] = {-1};
+    for (int32_t i = 1; i < count; i++)
+        places[i] = (int32_t)((int64_t)i * (size - 1) / (count - 1));
+    find("PMPI_Group_translate_ranks")(groups[0], (uintptr_t)count, (uintptr_t)places, groups[1],
+                                       (uintptr_t)ranks);
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        find("PMPI_Group_free")((uintptr_t)&groups[i], 0, 0, 0, 0);
+    struct members members = {size, ranks[0], (uint64_t)size};
+    for (int32_t i = 0; i < count; i++)
+        members.hash = mix(members.hash, (uint64_t)ranks[i]);
+    return members;
+}
+
+struct membership abi_membership(uint64_t communicator, bool leaders_tell)
+{
+    int32_t most = leaders_tell ? 1 : MEMBERS_SAMPLED;
     struct membership membership = {(int32_t)ask("PMPI_Comm_rank", communicator),
-                                    (int32_t)ask("PMPI_Comm_size", communicator),
-                                    .leader = leader_of("PMPI_Comm_group", communicator)};
-    if (ask("PMPI_Comm_test_inter", communicator)) {
-        membership.remote_size = (int32_t)ask("PMPI_Comm_remote_size", communicator);
-        membership.remote_leader = leader_of("PMPI_Comm_remote_group", communicator);
-    }
+                                    members_of("PMPI_Comm_group", communicator,
+                                               (int32_t)ask("PMPI_Comm_size", communicator), most)};
+    if (ask("PMPI_Comm_test_inter", communicator))
+        membership.remote = members_of("PMPI_Comm_remote_group", communicator,
+                                       (int32_t)ask("PMPI_Comm_remote_size", communicator), most);
     return membership;
 }

@@ -11,15 +11,30 @@ struct abi {
 };
 extern struct abi abi;
 
+struct members {
+    int32_t size;
+    int32_t leader; /* the world's rank of the first; negative if it has none */
+    uint64_t hash;
+};
+
 struct membership {
-    int32_t rank, size, remote_size;
-    int32_t leader, remote_leader; /* the world's ranks of each group's rank 0; negative if none */
+    int32_t rank;
+    struct members local, remote; /* the latter are none but in an intercommunicator */
 };
 
 /* After MPI_Init. False for an MPI that is not known for sure, or one that was spawned. */
 bool abi_learn(void);
 bool abi_threads_may_call(void);
-struct membership abi_membership(uint64_t communicator);
+/* Has MPI_Finalize make the call once the program's own callbacks, which may send, have run. */
+bool abi_call_at_finalize(void (*callback)(void));
+/* Unless `leaders_tell` the groups from their like, the hashes cover more of their members. */
+struct membership abi_membership(uint64_t communicator, bool leaders_tell);
+
+static inline uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 29;
+}
 
 static inline uint64_t abi_handle_at(uintptr_t array, size_t index)
 {

@@ -27,6 +27,7 @@ struct diversion recorder_diversions[RECORDER_DIVERSIONS];
 
 static uintptr_t main_thread; /* 0 until the record exists */
 static uintptr_t outer_call;  /* how deep it lies on the stack */
+static bool stops_by_itself;
 static struct record_operation *given[REQUESTS_IN_A_WAIT];
 
 static uintptr_t this_thread(void)
@@ -36,22 +37,27 @@ static uintptr_t this_thread(void)
     return self;
 }
 
+static void stop_recording(void)
+{
+    __atomic_store_n(&main_thread, 0, __ATOMIC_RELEASE);
+    __atomic_fetch_or(&record->header.flags, RECORD_FINALISING, __ATOMIC_RELAXED);
+    record->header.moves++;
+}
+
 void recorder_start(void)
 {
     if (!recorder_diversions->real || record || !abi_learn() || !tables_create())
         return;
     record->header.flags = abi_threads_may_call() ? RECORD_THREADS_MAY_CALL : 0;
     record->header.version = RECORD_VERSION;
+    stops_by_itself = abi_call_at_finalize(stop_recording);
     __atomic_store_n(&main_thread, this_thread(), __ATOMIC_RELEASE);
 }
 
 void recorder_finalising(void)
 {
-    if (!record)
-        return;
-    __atomic_store_n(&main_thread, 0, __ATOMIC_RELEASE);
-    __atomic_fetch_or(&record->header.flags, RECORD_FINALISING, __ATOMIC_RELAXED);
-    record->header.moves++;
+    if (record && !stops_by_itself)
+        stop_recording();
 }
 
 INLINE uintptr_t argument(const struct passage *passage, unsigned place)
@@ -70,6 +76,8 @@ INLINE void count(struct record_operation *operation, bool takes)
     operation->is_active = true;
     struct record_channel *channel = operation->communicator ? channel_find(operation) : NULL;
     if (!channel) {
+        if (operation->communicator && (operation->peer == ANYONE || operation->tag == ANY_TAG))
+            record->header.flags |= RECORD_INEXACT;
         operation->number = 0;
         return;
     }
@@ -139,6 +147,10 @@ INLINE void find_requests(struct passage *passage)
 static void end_request(const struct passage *passage, int index)
 {
     struct record_operation *request = (size_t)index < passage->requests ? given[index] : NULL;
+    /* It would pass for one that has its message. */
+    if (request && passage->call->style == CALL_FREE_REQUEST && request->is_active &&
+        request->kind == OPERATION_RECEIVE)
+        record->header.flags |= RECORD_INEXACT;
     if (request && (recorded_calls[request->call % RECORDED_CALL_COUNT].traits & PERSISTENT) &&
         passage->call->style == CALL_WAIT)
         request->is_active = false;
@@ -234,25 +246,43 @@ INLINE int call_real(const uintptr_t *w, unsigned diversion, bool is_short)
                                              w[10], w[11], w[12], w[13]);
 }
 
-/* The MPI calls itself, as for files. An outer call that lies deeper was left by a jump. */
-static __attribute__((noinline, cold)) void note_unrecorded(uintptr_t depth, unsigned diversion)
+/*
+ * The MPI calls itself, as for files, on communicators that the record does not know. Or it calls
+ * the program back, which may use any.
+ */
+static void note_inner_call(const struct call *call, uintptr_t communicator)
+{
+    if (call->style == CALL_FREE_COMMUNICATOR && communicator)
+        communicator_remove(abi_handle_at(communicator, 0));
+    if (call->tag && communicator_find(communicator & abi.handle_mask))
+        record->header.flags |= RECORD_INEXACT;
+}
+
+/* An outer call that lies deeper was left by a jump. */
+static __attribute__((noinline, cold)) void note_unrecorded(const struct call *call,
+                                                            uintptr_t communicator, uintptr_t depth)
 {
     uintptr_t recorder = __atomic_load_n(&main_thread, __ATOMIC_ACQUIRE);
     if (recorder && (recorder != this_thread() || depth >= outer_call)) {
         __atomic_fetch_or(&record->header.flags, RECORD_UNRELIABLE, __ATOMIC_RELAXED);
         /* Lost increments do not matter, and a locked one would slow the threads. */
-        record->header.other_moves += !recorded_calls[diversion / NAMES_OF_A_CALL].found;
+        record->header.other_moves += !call->found;
+    } else if (recorder) {
+        note_inner_call(call, communicator);
     }
 }
 
 INLINE int pass_on(const uintptr_t *words, const void *callers_stack, unsigned diversion,
                    bool is_short)
 {
+    struct passage passage = {&recorded_calls[diversion / NAMES_OF_A_CALL], words, 0};
     if (main_thread != this_thread() || outer_call) {
-        note_unrecorded((uintptr_t)callers_stack, diversion);
+        const struct call *call = passage.call;
+        note_unrecorded(call,
+                        call->communicator ? argument(&passage, call->communicator) : words[0],
+                        (uintptr_t)callers_stack);
         return call_real(words, diversion, is_short);
     }
-    struct passage passage = {&recorded_calls[diversion / NAMES_OF_A_CALL], words, 0};
     outer_call = (uintptr_t)callers_stack;
     before(&passage);
     int result = call_real(words, diversion, is_short);

@@ -8,12 +8,6 @@ enum { REQUEST_TRIES = 16, NAMESAKES = 64, SELF_ID = 2 };
 struct record *record;
 static uint32_t communicators_used;
 
-static uint64_t mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15;
-    return hash ^ hash >> 29;
-}
-
 static void put_communicator(struct record_communicator entry)
 {
     uint32_t place = 0;
@@ -38,12 +32,13 @@ bool tables_create(void)
         return false;
     }
     record = (struct record *)address;
-    struct membership world = abi_membership(abi.world);
-    put_communicator((struct record_communicator){abi.world, WORLD_ID, world.rank, world.size});
+    struct membership world = abi_membership(abi.world, true);
+    put_communicator(
+        (struct record_communicator){abi.world, WORLD_ID, world.rank, world.local.size});
     put_communicator(
         (struct record_communicator){abi.self, mix(SELF_ID, (uint64_t)world.rank), 0, 1});
     record->header.rank = world.rank;
-    record->header.size = world.size;
+    record->header.size = world.local.size;
     return true;
 }
 
@@ -74,7 +69,7 @@ static uint64_t count_namesake(uint64_t id)
     return 0;
 }
 
-/* Its ranks agree on its id without talking: from the collective that made it, and its leaders. */
+/* Its ranks agree on its id without talking: from the collective that made it, and its members. */
 void communicator_add(uint64_t handle, uint32_t parent, bool is_copy)
 {
     communicator_remove(handle);
@@ -85,16 +80,15 @@ void communicator_add(uint64_t handle, uint32_t parent, bool is_copy)
                                                       maker->remote_size, maker->side});
         return;
     }
-    struct membership own = abi_membership(handle);
-    bool is_second = own.remote_size && own.remote_leader < own.leader;
-    uint64_t groups[] = {(uint64_t)own.leader << 32 | (uint32_t)own.size,
-                         (uint64_t)own.remote_leader << 32 | (uint32_t)own.remote_size};
+    struct membership own = abi_membership(handle, maker != NULL);
+    bool is_second = own.remote.size && own.remote.leader < own.local.leader;
+    uint64_t groups[] = {own.local.hash, own.remote.hash};
     id = mix(mix(id, groups[is_second]), groups[!is_second]);
     uint64_t instance = maker ? 1 : count_namesake(id);
-    if (own.leader >= 0 && own.remote_leader >= 0 && instance)
-        put_communicator((struct record_communicator){handle, mix(id, instance), own.rank, own.size,
-                                                      own.remote_size,
-                                                      own.remote_size ? 1 + is_second : 0});
+    if (own.local.leader >= 0 && own.remote.leader >= 0 && instance)
+        put_communicator((struct record_communicator){handle, mix(id, instance), own.rank,
+                                                      own.local.size, own.remote.size,
+                                                      own.remote.size ? 1 + is_second : 0});
 }
 
 void communicator_remove(uint64_t handle)
