@@ -100,6 +100,20 @@ static const char *add_unseen(struct stack_groups *groups, const struct step_pro
     return overlap ? "several launches run at once" : NULL;
 }
 
+/* A short period is less than the gap, in which one node may have moved while another stood. */
+static bool stood_together(const struct step_progress *progress, int seconds)
+{
+    int64_t from = INT64_MIN;
+    int64_t until = INT64_MAX;
+    EACH_IN (node, progress) {
+        int64_t since =
+            node->heard - (node->latest.done ? 0 : (int64_t)(node->latest.still * 1000));
+        from = since > from ? since : from;
+        until = node->heard < until && !node->latest.done ? node->heard : until;
+    }
+    return until >= from + seconds * 500LL;
+}
+
 void progress_judge(struct step_progress *progress, int nodes, int seconds, int64_t now,
                     struct findings *findings)
 {
@@ -107,7 +121,7 @@ void progress_judge(struct step_progress *progress, int nodes, int seconds, int6
         now < progress->judged + JUDGE_EVERY_MS + nodes)
         return;
     progress->judged = now;
-    if (!news_is_fresh(progress, seconds, now))
+    if (!news_is_fresh(progress, seconds, now) || !stood_together(progress, seconds))
         return;
     AUTO_GROUPS struct stack_groups groups = {0};
     AUTO_FINDINGS struct findings found = {0};

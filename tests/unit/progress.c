@@ -56,6 +56,24 @@ TEST(a_step_is_hung_only_if_every_node_is_still_and_was_heard_lately)
     }
 }
 
+TEST(a_node_whose_report_is_late_may_have_moved_while_the_others_stood)
+{
+    enum { SHORT_PERIOD = 2 };
+    for (int seconds_ago = 0; seconds_ago <= 4; seconds_ago += 4) {
+        CLEANUP(progress_clear) struct step_progress progress = {0};
+        AUTO_FINDINGS struct findings findings = {0};
+        const char *fields[] = {"'node':'n1','still':3," WAITS(0),
+                                "'node':'n2','still':3," WAITS(1)};
+        for (int i = 0; i < 2; i++) {
+            AUTO_JSON json_object *json = json_of("{%s}", fields[i]);
+            READ_MESSAGE(watch_report, report, json);
+            progress_note(&progress, &report, SHORT_PERIOD, NOW_MS - i * seconds_ago * 1000);
+        }
+        progress_judge(&progress, 2, SHORT_PERIOD, NOW_MS, &findings);
+        assert_findings(&findings, seconds_ago ? "" : "error hang");
+    }
+}
+
 TEST(a_time_limit_shows_the_ranks_where_they_were_last_alive)
 {
     CLEANUP(progress_clear) struct step_progress progress = {0};
