@@ -112,6 +112,8 @@ int command_stacks(char **argv)
     if (json) {
         AUTO_JSON json_object *report = report_new(&findings);
         put_number(report, "job", taken.job);
+        if (diagnosis.reason)
+            put_text(report, "reason", diagnosis.reason);
         put(report, "groups", STACK_GROUPS_TYPE.write(&STACK_GROUPS_TYPE, &groups));
         puts(object_pretty(report));
     } else {
@@ -119,6 +121,8 @@ int command_stacks(char **argv)
             dot_print(&groups, &diagnosis);
         else
             show(&groups, job, all != NULL);
+        if (!dot && diagnosis.sentence && !diagnosis.stuck.count)
+            say("if they stay there: %s", diagnosis.sentence);
         findings_print(dot ? stderr : stdout, &findings, (struct render_style){0});
     }
     return groups.count ? 0 : EXIT_NO_RANKS;

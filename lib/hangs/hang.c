@@ -130,10 +130,17 @@ static bool is_proven(const struct hang_signs *signs, struct census census)
            !(signs->diagnosis.threads_may_call && signs->may_have_thread);
 }
 
+void finding_set_reason(struct finding *finding, const char *reason)
+{
+    finding->reason = text_copy(reason);
+    if (finding->severity == SEVERITY_ERROR &&
+        list_has(REASON_CYCLE "," REASON_TAGS "," REASON_COLLECTIVES, reason))
+        finding->blame = BLAME_PROGRAM;
+}
+
 static struct finding *give_reason(struct finding *finding, const struct diagnosis *diagnosis)
 {
-    if (diagnosis->reason)
-        finding->reason = text_copy(diagnosis->reason);
+    finding_set_reason(finding, diagnosis->reason);
     AUTO_FREE char *sentence = diagnosis->sentence ? text_printable(diagnosis->sentence) : NULL;
     if (sentence)
         text_append(&finding->summary, ": %s", sentence);

@@ -20,6 +20,8 @@ void hang_judge(const struct stack_groups *groups, int seconds, const struct han
 /* What a single look suggests. */
 void hang_suspect(const struct stack_groups *groups, const struct diagnosis *diagnosis,
                   struct findings *findings);
+/* Blames the program too, for an error that only it can cause. `reason` may be NULL. */
+void finding_set_reason(struct finding *finding, const char *reason);
 /* Gives the finding the groups' nodes, and their table as its evidence. */
 void finding_show_groups(struct finding *finding, const struct stack_groups *groups);
 /* Whether there is a finding of a kind not yet in `reported`, to which it is added. */

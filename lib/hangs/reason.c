@@ -35,6 +35,11 @@ static void add_with_details(struct stack_groups *groups, const struct stack_gro
             continue;
         struct place place = group->place;
         struct range rank = {(uint32_t)shown->rank, (uint32_t)shown->rank};
+        /* A call that jumps into the library's inner parts leaves no frame of its own. */
+        AUTO_FREE char *call = shown->call && text_equal(place.call, UNNAMED_MPI_CALL)
+                                   ? text_format("MPI_%s", shown->call->name)
+                                   : text_copy(place.call);
+        place.call = call;
         place.detail = shown->detail;
         groups_add(groups, &place, &(struct ranges){&rank, 1}, node);
         ranges_merge(&detailed, &(struct ranges){&rank, 1});
@@ -73,6 +78,16 @@ static bool stragglers_are_outside(const struct stack_groups *groups,
     return true;
 }
 
+static void name_nodes(struct diagnosis *diagnosis, const struct node_views *nodes)
+{
+    const char *one = node_of(nodes, diagnosis->shown.items[0].rank);
+    const char *other = node_of(nodes, diagnosis->shown.items[1].rank);
+    if (text_equal(one, other))
+        text_append(&diagnosis->sentence, "; both are on %s", one);
+    else
+        text_append(&diagnosis->sentence, "; suspect the fabric between %s and %s", one, other);
+}
+
 struct diagnosis reason_find(const struct node_views *nodes, struct stack_groups *groups)
 {
     AUTO_WAITS struct waits waits = {0};
@@ -95,9 +110,7 @@ struct diagnosis reason_find(const struct node_views *nodes, struct stack_groups
         text_replace(&diagnosis.sentence, NULL);
     }
     if (text_equal(diagnosis.reason, REASON_TRANSPORT) && diagnosis.culprits == 2)
-        text_append(&diagnosis.sentence, "; suspect the fabric between %s and %s",
-                    node_of(nodes, diagnosis.shown.items[0].rank),
-                    node_of(nodes, diagnosis.shown.items[1].rank));
+        name_nodes(&diagnosis, nodes);
     regroup(groups, nodes, &diagnosis);
     return diagnosis;
 }

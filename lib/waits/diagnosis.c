@@ -71,11 +71,15 @@ static void show(struct inquiry *inquiry, int32_t rank, const struct operation *
     int32_t peer =
         operation ? world_peer_rank(inquiry->world, operation->seat, operation->peer) : NOBODY;
     bool is_clear = operation && (peer != NOBODY || operation->peer == ANYONE);
-    *APPEND(&diagnosis->shown) =
-        (struct shown_rank){rank, is_clear ? operation_text(operation, peer) : text_copy(""),
-                            waits_for != NOBODY                                   ? waits_for
-                            : is_clear && operation->kind != OPERATION_COLLECTIVE ? peer
-                                                                                  : NOBODY};
+    *APPEND(&diagnosis->shown) = (struct shown_rank){
+        rank, is_clear ? operation_text(operation, peer) : text_copy(""),
+        waits_for != NOBODY                                   ? waits_for
+        : is_clear && operation->kind != OPERATION_COLLECTIVE ? peer
+                                                              : NOBODY,
+        is_waiting(inquiry, rank)
+            ? call_numbered(
+                  inquiry->world->waits->waiters.items[inquiry->world->waiter_of[rank]].call)
+            : NULL};
 }
 
 static bool conclude(struct inquiry *inquiry, const char *reason, char *sentence)

@@ -14,8 +14,9 @@
 
 struct shown_rank {
     int rank;
-    char *detail;  /* "to 2, tag 41", in ranks of MPI_COMM_WORLD; may be empty */
-    int waits_for; /* a rank, or -1 */
+    char *detail;            /* "to 2, tag 41", in ranks of MPI_COMM_WORLD; may be empty */
+    int waits_for;           /* a rank, or -1 */
+    const struct call *call; /* or NULL */
 };
 
 struct diagnosis {
