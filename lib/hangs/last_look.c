@@ -77,6 +77,28 @@ const struct stack_groups *last_look_groups(void)
     return has_seen && seen.count ? &seen : NULL;
 }
 
+/* One look cannot tell a broken link from a long transfer. */
+static void tell_whether_stuck(struct finding *finding)
+{
+    const char *why = diagnosis.sentence;
+    if (was_moving) {
+        finding_remedy(finding,
+                       "It was not stuck, as its MPI calls still ended. Ask for a longer --time");
+    } else if (why && diagnosis.stuck.count && !diagnosis.threads_may_call) {
+        finding_set_reason(finding, diagnosis.reason);
+        finding_remedy(finding, "It was stuck, so more time will not help: %s", why);
+    } else if (why && diagnosis.stuck.count) {
+        finding->reason = text_copy(diagnosis.reason);
+        finding_remedy(finding, "It was stuck, unless another thread was yet to call MPI: %s", why);
+    } else if (text_equal(diagnosis.reason, REASON_STRAGGLER)) {
+        finding_remedy(finding, "It was in no deadlock: %s. Ask for a longer --time", why);
+    } else if (why && !text_equal(diagnosis.reason, REASON_TRANSPORT)) {
+        finding_remedy(finding, "It may have been stuck: %s", why);
+    } else if (diagnosis.reason) {
+        finding_remedy(finding, "Its records showed no deadlock. Ask for a longer --time");
+    }
+}
+
 void time_limit_report(const char *what, const struct stack_groups *groups,
                        struct findings *findings)
 {
@@ -85,13 +107,8 @@ void time_limit_report(const char *what, const struct stack_groups *groups,
                     groups->count ? "; shortly before, its ranks were here" : "");
     finding_remedy(finding, "Ask for a longer --time. If it should have finished, run it with "
                             "--mpi-diag=hang=300");
-    if (has_seen && diagnosis.stuck.count && diagnosis.sentence) {
-        finding->reason = text_copy(diagnosis.reason);
-        finding_remedy(finding, "It was stuck, so more time will not help: %s", diagnosis.sentence);
-    } else if (has_seen && was_moving) {
-        finding_remedy(finding,
-                       "It was not stuck, as its MPI calls still ended. Ask for a longer --time");
-    }
+    if (has_seen)
+        tell_whether_stuck(finding);
     if (groups->count)
         finding_show_groups(finding, groups);
 }
