@@ -2,11 +2,20 @@
 load helpers
 load running
 
+# usage: watched MPI SRUN_ARGUMENT...
+watched() {
+    echo "$*"
+    user srun --mpi-diag=hang=1,kill-on-hang --mpi-diag-report="$REPORT" --mpi="${PMI[$1]}" -N2 "${@:2}"
+}
+
 # usage: tangle MPI SEED ENDING
 tangle() {
-    echo "$*"
-    user srun --mpi-diag=hang=1,kill-on-hang --mpi-diag-report="$REPORT" --mpi="${PMI[$1]}" \
-        -N2 -n3 "tangle.$1" "$2" "$3"
+    watched "$1" -n3 "tangle.$1" "$2" "$3"
+}
+
+# usage: found_only ID REASON
+found_only() {
+    holds "[.findings[] | select(.severity != \"info\") | [.id, .reason]] == [[\"$1\", \"$2\"]]" "$REPORT"
 }
 
 @test "each deadlock of a random program gets its reason" {
@@ -15,7 +24,7 @@ tangle() {
         for mpi in openmpi mpich; do
             for ending in cycle tag-mismatch collective-mismatch peer-gone; do
                 run ! tangle $mpi $((++seed)) $ending
-                holds "[.findings[] | [.id, .reason]] == [[\"hang\", \"$ending\"]]" "$REPORT"
+                found_only hang $ending
                 eventually no_jobs
             done
         done
@@ -28,8 +37,8 @@ tangle() {
         for mpi in openmpi mpich; do
             run tangle $mpi $((++seed)) straggler
             has_lines 3 finished
-            holds '[.findings[] | [.id, .reason]] == [["possible-hang", "straggler"]]' "$REPORT"
-            has_lines 1 'not in MPI .*<- the others wait for this rank'
+            found_only possible-hang straggler
+            has_lines 1 'not in MPI +(play|main) tangle.c:[0-9]+ +<- the others wait for this rank'
             run -0 tangle $mpi $((++seed)) well
             lacks mpi-diag:
         done
@@ -53,4 +62,130 @@ tangle() {
     eventually has_ended "$job"
     run cat "$OUTPUT"
     has "sent tag 41"
+}
+
+@test "stacks also gives a reason that is no deadlock" {
+    start 2 srun --mpi-diag=hang=300 --mpi=pmix -N2 deadlock.openmpi straggler
+    sleep 1
+    run -0 user mpi-diag stacks "$job"
+    has "if they stay there: the others wait for rank 0, which is outside MPI"
+    lacks "mpi-diag:"
+    run -0 user mpi-diag stacks --json "$job"
+    holds '.reason == "straggler"'
+    finish
+}
+
+# bats test_tags=slow
+@test "at the time limit, the verdict tells a stuck job from a slow one" {
+    local mode
+    for mode in stuck busy straggler; do
+        job=$(user sbatch --parsable --mpi-diag=hang=300 --mpi-diag-report="$WORK/$mode.%s" -t 5 -N2 \
+            -o "$WORK/$mode" --wrap "srun --mpi=pmix deadlock.openmpi ${mode#stuck}")
+        eventually test -e "$WORK/$mode"
+        scontrol update job "$job" EndTime=now+20
+    done
+    PATIENCE=90 eventually no_jobs
+    tail "$WORK"/{stuck,busy,straggler}
+    grep "It was stuck, so more time will not help: ranks wait" "$WORK/stuck"
+    holds '[.findings[] | select(.id == "time-limit") | [.reason, .blame]] == [["cycle", "program"]]' "$WORK/stuck.batch"
+    grep "It was not stuck" "$WORK/busy"
+    grep "It was in no deadlock: the others wait for rank 0" "$WORK/straggler"
+}
+
+@test "wildcards, Waitany, persistent requests and unusual communicators get their circles" {
+    run ! watched openmpi -n3 knots.openmpi any-source
+    has_lines 1 'rank +0 .*\(from any rank, tag 7\)'
+    found_only hang cycle
+    holds '.findings[0].blame == "program"' "$REPORT"
+    run ! watched mpich -n3 knots.mpich wait-any
+    has_lines 1 'rank +0 .* MPI_Waitany '
+    found_only hang cycle
+    run ! watched openmpi -n3 knots.openmpi persistent
+    has "circle: 0 for 2, 2 for 1, 1 for 0"
+    run ! watched mpich -n3 knots.mpich intercommunicator
+    has "circle: 1 for 2, 2 for 1"
+    run ! watched openmpi -n3 knots.openmpi groups
+    has "circle: 0 for 2, 2 for 0"
+}
+
+# bats test_tags=slow
+@test "the same waits are no deadlock while a late rank can end them" {
+    local mpi
+    for mpi in openmpi mpich; do
+        run -0 watched $mpi -n3 knots.$mpi loose
+        found_only possible-hang straggler
+    done
+}
+
+@test "a rank whose MPI_Finalize has called the program back may still send" {
+    run -0 watched openmpi -n3 knots.openmpi farewell
+    lacks "has called MPI_Finalize"
+}
+
+@test "each Fortran binding gives the reason" {
+    local mpi binding
+    for mpi in openmpi mpich; do
+        for binding in 77 90 2008; do
+            "mpifort.$mpi" -g -DBINDING=$binding -o "$WORK/app" "$SOURCE/tests/programs/wrong_tag.F90"
+            run ! watched $mpi -n2 "$WORK/app"
+            has_lines 1 'rank +1 .* MPI_Waitall .*wrong_tag.F90:[0-9]+ \(from 0, tag 42\)'
+            found_only hang tag-mismatch
+        done
+    done
+}
+
+# usage: python_gets_reasons MPI PYTHON
+python_gets_reasons() {
+    local start='import sys; from mpi4py import MPI; world = MPI.COMM_WORLD'
+    run ! watched "$1" -n2 "$2" -c "$start; world.recv(source=0, tag=2) if world.rank else world.ssend(0, 1, 1)"
+    found_only hang tag-mismatch
+    run ! watched "$1" -n2 "$2" -c "$start; sys.exit('no input') if world.rank else world.recv(source=1)"
+    has "rank 0 waits for rank 1, which has "
+    holds '[.findings[] | select(.id == "hang") | .reason] == ["peer-gone"]' "$REPORT"
+}
+
+@test "mpi4py on Open MPI gives reasons, also where one rank leaves by sys.exit" {
+    python_gets_reasons openmpi python3
+}
+
+@test "so does mpi4py on MPICH" {
+    local mpi
+    other_mpi mpi4py
+    compgen -G "$mpi/conda-meta/mpich-*" >/dev/null || skip "this mpi4py is not built on MPICH"
+    python_gets_reasons mpich "$mpi/bin/python"
+}
+
+@test "the standard ABI gives reasons" {
+    local mpi
+    other_mpi mpich-5
+    cc -g -DMPI_ABI -I"$mpi/include" "$SOURCE/tests/programs/knots.c" -o "$WORK/knots" \
+        -L"$mpi/lib" -lmpi_abi -Wl,-rpath,"$mpi/lib"
+    run ! watched mpich -n3 "$WORK/knots" any-source
+    has_lines 1 'rank +0 .*\(from any rank, tag 7\)'
+    run ! watched mpich -n3 "$WORK/knots" intercommunicator
+    has "circle: 1 for 2, 2 for 1"
+}
+
+@test "an unknown MPI is not recorded, and is judged by its stacks" {
+    local library
+    library=$(ldd "$PROGRAMS/knots.openmpi" | awk '/libmpi\.so/ { print $3 }')
+    sed 's/Open MPI v/Some MPI v/g' "$library" >"$WORK/${library##*/}"
+    run ! watched openmpi -n3 --export=ALL,LD_LIBRARY_PATH="$WORK" knots.openmpi persistent
+    holds '[.findings[] | select(.id == "hang") | .reason] == [null]' "$REPORT"
+}
+
+@test "a cut link is blamed on the fabric between its two nodes" {
+    start 2 srun --mpi-diag=hang=2,kill-on-hang --mpi-diag-report="$REPORT" --mpi=pmix -w n1,n2 python3 -c '
+from mpi4py import MPI
+world = MPI.COMM_WORLD
+world.barrier()
+print("rank", world.rank, "ready\n", end="", flush=True)
+while True:
+    world.Sendrecv_replace(bytearray(8), 1 - world.rank)'
+    alter n1 "ip neighbour replace 10.77.0.2 lladdr 02:00:00:00:00:01 dev eth0" \
+        "ip neighbour delete 10.77.0.2 dev eth0"
+    eventually no_jobs
+    finish
+    has_lines 1 'suspect the fabric between (n1 and n2|n2 and n1)'
+    found_only hang transport
 }
