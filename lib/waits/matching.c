@@ -131,10 +131,7 @@ static bool has_received_all(const struct world *world, int32_t seat)
     if (senders == NOBODY || world->groups.items[senders].is_inexact ||
         world->waits->seats.items[seat].is_partial)
         return false;
-    int64_t sent = 0;
-    EACH_NUMBER (number, &world->incoming, seat)
-        sent += world->waits->channels.items[*number].sent;
-    return sent <= receives_closed(world, seat, NULL);
+    return world->sent_to[seat] <= receives_closed(world, seat, NULL);
 }
 
 /* The nth receive of a channel needs an nth send, as messages do not overtake. */

@@ -101,15 +101,15 @@ struct wait_graph wait_graph_build(const struct waits *waits, const struct range
         graph_add_node(&all.graph, world->states[rank] >= WAITS_FINALISING ? NODE_NEVER : NODE_ALL);
     graph_add_node(&all.graph, NODE_NEVER);
     graph_add_node(&all.graph, NODE_ALL);
-    const struct operation *last = waits->operations.items + waits->operations.count;
-    for (const struct operation *first = waits->operations.items, *end = first; first < last;
-         first = end) {
-        int32_t rank = waits->seats.items[first->seat].rank;
-        while (end < last && waits->seats.items[end->seat].rank == rank)
+    const struct operation *operations = waits->operations.items;
+    for (size_t first = 0, end = 0; first < waits->operations.count; first = end) {
+        int32_t rank = waits->seats.items[operations[first].seat].rank;
+        while (end < waits->operations.count &&
+               waits->seats.items[operations[end].seat].rank == rank)
             end++;
         if (rank >= 0 && rank < world->size && world->waiter_of[rank] != NOBODY &&
             (world->states[rank] == WAITS_FOR_ALL || world->states[rank] == WAITS_FOR_ANY))
-            add_wait(&all, rank, first, end);
+            add_wait(&all, rank, operations + first, operations + end);
     }
     return all;
 }

@@ -21,8 +21,11 @@ static bool is_rank(int32_t rank)
 static void index_ranks(struct world *world, const struct ranges *gone)
 {
     const struct waits *waits = world->waits;
+    /* A rank's number is its own word, so one far beyond all that were told of is left out. */
+    uint64_t most = 16 * (waits->waiters.count + ranges_size(gone)) + 4096;
     EACH_IN (waiter, &waits->waiters)
-        world->size = is_rank(waiter->rank) ? larger(world->size, waiter->rank + 1) : world->size;
+        if (is_rank(waiter->rank) && (uint64_t)waiter->rank < most)
+            world->size = larger(world->size, waiter->rank + 1);
     EACH_IN (range, gone)
         world->size =
             range->last < COUNT_LIMIT ? larger(world->size, (int)range->last + 1) : world->size;
@@ -32,7 +35,7 @@ static void index_ranks(struct world *world, const struct ranges *gone)
         if (range->last < COUNT_LIMIT)
             memset(world->states + range->first, WAITS_GONE, range->last - range->first + 1);
     EACH_IN (waiter, &waits->waiters) {
-        if (!is_rank(waiter->rank))
+        if (waiter->rank < 0 || waiter->rank >= world->size)
             continue;
         /* Two that claim one rank are of different worlds. */
         bool is_sound = world->waiter_of[waiter->rank] == NOBODY && waiter->state >= 0 &&
@@ -121,9 +124,14 @@ struct world world_index(const struct waits *waits, const struct ranges *gone)
     world.channels =
         buckets_fill(waits->channels.items, waits->channels.count, sizeof(struct channel), seats);
     AUTO_FREE int32_t *receivers = allocate(waits->channels.count * sizeof *receivers);
-    EACH_IN (channel, &waits->channels)
-        receivers[channel - waits->channels.items] =
+    world.sent_to = allocate(seats * sizeof *world.sent_to);
+    EACH_IN (channel, &waits->channels) {
+        int32_t receiver =
             channel->sent ? world_peer_seat(&world, channel->seat, channel->peer) : NOBODY;
+        receivers[channel - waits->channels.items] = receiver;
+        if (receiver != NOBODY)
+            world.sent_to[receiver] += channel->sent;
+    }
     world.incoming = buckets_fill(receivers, waits->channels.count, sizeof *receivers, seats);
     return world;
 }
@@ -172,6 +180,7 @@ void world_clear(struct world *world)
     free(world->groups.items);
     free(world->group_of);
     free(world->seat_at);
+    free(world->sent_to);
     buckets_clear(&world->operations);
     buckets_clear(&world->channels);
     buckets_clear(&world->incoming);

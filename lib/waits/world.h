@@ -27,6 +27,7 @@ struct world {
     } groups;
     int32_t *group_of; /* by seat; NOBODY for one that makes no sense */
     int32_t *seat_at;
+    int64_t *sent_to;                              /* by seat: how many messages */
     struct buckets operations, channels, incoming; /* by seat; the last are channels to it */
 };
 

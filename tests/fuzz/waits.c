@@ -33,4 +33,5 @@ TARGET(waits)
     }
     AUTO_FREE char *text = waits_write(&waits);
     judge(text);
+    judge(input->text);
 }
