@@ -83,7 +83,8 @@ static void lead_with(struct finding *verdict, const struct output_reading *read
 static void add_detail(struct finding *verdict, const struct output_reading *reading)
 {
     const struct finding *cause = reading->cause.items;
-    verdict->blame = cause->blame;
+    if (!verdict->reason)
+        verdict->blame = cause->blame;
     /* The records' remedy would advise debug information, which the program evidently has. */
     if (reading->source && !strchr(verdict->summary, ':')) {
         text_append(&verdict->summary, " at %s", reading->source);
