@@ -67,15 +67,22 @@ static void regroup(struct stack_groups *groups, const struct node_views *nodes,
                 !group->place.thread && shares_ranks(&group->ranks, &diagnosis->awaited);
 }
 
-/* A record says "outside" during any call that the probe does not know. */
-static bool stragglers_are_outside(const struct stack_groups *groups,
+/*
+ * A record says "outside" during any call that the probe does not know, and "finalising" also once
+ * MPI_Finalize has returned.
+ */
+static bool stacks_show_stragglers(const struct stack_groups *groups,
                                    const struct diagnosis *diagnosis)
 {
-    EACH_IN (group, groups)
-        if (group->place.call && !group->place.thread &&
-            shares_ranks(&group->ranks, &diagnosis->awaited))
+    bool someone_waits = false;
+    EACH_IN (group, groups) {
+        if (!group->place.call || group->place.thread)
+            continue;
+        if (shares_ranks(&group->ranks, &diagnosis->awaited))
             return false;
-    return true;
+        someone_waits = true;
+    }
+    return someone_waits;
 }
 
 static void name_nodes(struct diagnosis *diagnosis, const struct node_views *nodes)
@@ -105,7 +112,7 @@ struct diagnosis reason_find(const struct node_views *nodes, struct stack_groups
         return (struct diagnosis){0};
     struct diagnosis diagnosis = diagnose(&waits, &gone);
     if (text_equal(diagnosis.reason, REASON_STRAGGLER) &&
-        !stragglers_are_outside(groups, &diagnosis)) {
+        !stacks_show_stragglers(groups, &diagnosis)) {
         diagnosis.reason = REASON_UNKNOWN;
         text_replace(&diagnosis.sentence, NULL);
     }

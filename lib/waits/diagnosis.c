@@ -202,11 +202,22 @@ static int32_t matched_peer(const struct inquiry *inquiry, int32_t rank)
                : NOBODY;
 }
 
+static bool conclude_straggling(struct inquiry *inquiry)
+{
+    const struct ranges *stragglers = &inquiry->diagnosis->awaited;
+    uint64_t count = ranges_size(stragglers);
+    return count &&
+           conclude(inquiry, REASON_STRAGGLER,
+                    count == 1 ? text_format("the others wait for rank %u, which is outside MPI",
+                                             stragglers->items->first)
+                               : text_format("the others wait for %llu ranks that are outside MPI",
+                                             (unsigned long long)count));
+}
+
 /* A matched transfer may also need its other rank to be inside MPI. */
 static bool find_stragglers(struct inquiry *inquiry)
 {
     size_t size = (size_t)inquiry->world->size;
-    struct ranges *stragglers = &inquiry->diagnosis->awaited;
     AUTO_FREE bool *is_awaited = allocate(inquiry->all.graph.kinds.count);
     EACH_IN (edge, &inquiry->all.graph.edges)
         is_awaited[edge->awaited] = true;
@@ -215,15 +226,21 @@ static bool find_stragglers(struct inquiry *inquiry)
             is_awaited[matched_peer(inquiry, (int32_t)rank)] = true;
     for (uint32_t rank = 0; rank < size; rank++)
         if (is_awaited[rank] && has_state(inquiry, (int32_t)rank, WAITS_OUTSIDE))
-            ranges_add(stragglers, rank, rank);
-    if (!stragglers->count)
-        return false;
-    uint64_t count = ranges_size(stragglers);
-    return conclude(inquiry, REASON_STRAGGLER,
-                    count == 1 ? text_format("the others wait for rank %u, which is outside MPI",
-                                             stragglers->items->first)
-                               : text_format("the others wait for %llu ranks that are outside MPI",
-                                             (unsigned long long)count));
+            ranges_add(&inquiry->diagnosis->awaited, rank, rank);
+    return conclude_straggling(inquiry);
+}
+
+/* MPI_Finalize waits for all ranks. */
+static bool find_last_to_finalise(struct inquiry *inquiry)
+{
+    const struct world *world = inquiry->world;
+    bool is_awaited = false;
+    for (int32_t rank = 0; rank < world->size; rank++)
+        is_awaited |= has_state(inquiry, rank, WAITS_FINALISING);
+    for (int32_t rank = 0; is_awaited && rank < world->size; rank++)
+        if (has_state(inquiry, rank, WAITS_OUTSIDE))
+            ranges_add(&inquiry->diagnosis->awaited, (uint32_t)rank, (uint32_t)rank);
+    return conclude_straggling(inquiry);
 }
 
 static bool find_transport(struct inquiry *inquiry)
@@ -285,7 +302,8 @@ struct diagnosis diagnose(const struct waits *waits, const struct ranges *gone)
     /* A rank that took a wrong turn may go on to MPI_Finalize, so that is seldom the cause. */
     (void)(find_ended(&inquiry, WAITS_GONE) || find_collectives(&inquiry) || find_tags(&inquiry) ||
            find_ended(&inquiry, WAITS_FINALISING) || find_cycle(&inquiry) ||
-           find_stragglers(&inquiry) || find_transport(&inquiry));
+           find_stragglers(&inquiry) || find_transport(&inquiry) ||
+           find_last_to_finalise(&inquiry));
     diagnosis.culprits = diagnosis.shown.count;
     show_others(&inquiry);
     buckets_clear(&inquiry.awaits);

@@ -45,6 +45,12 @@ found_only() {
     done
 }
 
+@test "so does one that the others await in MPI_Finalize" {
+    run -0 watched openmpi -n2 python3 -c 'from mpi4py import MPI; import time; time.sleep(4 * MPI.COMM_WORLD.rank)'
+    found_only possible-hang straggler
+    has "the others wait for rank 1"
+}
+
 @test "stacks gives peers, tags and the reason, also to root, and draws the graph" {
     start 4 srun --mpi-diag=hang=300 --mpi=pmix "${TWO_BY_TWO[@]}" deadlock.openmpi
     sleep 1
