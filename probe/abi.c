@@ -56,28 +56,34 @@ static bool contains(const char *text, const char *part)
     return *text;
 }
 
-static bool learn_constants(const char *version)
+/*
+ * Symbols do not tell: Intel's own interface has those of the standard ABI. The null communicator
+ * does, here with ones above it if handles have 32 bits.
+ */
+static bool learn_constants(const char *version, uint64_t null)
 {
     function *communicator = find("PMPI_Comm_f2c");
     function *request = find("PMPI_Request_f2c");
-    if (find("PMPI_Abi_get_version") && !communicator) {
+    if (null == 0x100 && find("PMPI_Abi_get_version")) {
         abi = (struct abi){UINT64_MAX, sizeof(uint64_t), 0x101, 0x102, 0x100, 0x180, -1, -3, -2};
         thread_multiple = STANDARD_MULTIPLE;
-    } else if (after(version, "Open MPI") && communicator && request) {
+    } else if (null == 0xffffffff04000000 &&
+               (contains(version, "MPICH") || contains(version, "MVAPICH") ||
+                contains(version, "Intel(R) MPI"))) {
+        abi = (struct abi){UINT32_MAX, sizeof(uint32_t), 0x44000000, 0x44000001,
+                           0x04000000, 0x2c000000,       -2,         -1,
+                           -1};
+    } else if (after(version, "Open MPI") && communicator && request &&
+               null == communicator(2, 0, 0, 0, 0)) {
         /* The program may have its own copies of these objects, so their symbols do not serve. */
         abi = (struct abi){UINT64_MAX,
                            sizeof(uint64_t),
                            communicator(0, 0, 0, 0, 0),
                            communicator(1, 0, 0, 0, 0),
-                           communicator(2, 0, 0, 0, 0),
+                           null,
                            request(0, 0, 0, 0, 0),
                            -1,
                            -2,
-                           -1};
-    } else if ((contains(version, "MPICH") || contains(version, "Intel(R) MPI")) &&
-               !contains(mpi.name, "abi") && !contains(mpi.name, "trampoline")) {
-        abi = (struct abi){UINT32_MAX, sizeof(uint32_t), 0x44000000, 0x44000001,
-                           0x04000000, 0x2c000000,       -2,         -1,
                            -1};
     }
     return abi.world;
@@ -88,13 +94,12 @@ bool abi_learn(void)
     char *version = objects_visit(is_mpi, NULL) && has_all() ? pages_take(VERSION_SIZE) : NULL;
     if (!version)
         return false;
+    uint64_t parent = UINT64_MAX;
     find("PMPI_Get_library_version")((uintptr_t)version, (uintptr_t) & (int){0}, 0, 0, 0);
-    bool is_known = learn_constants(version);
+    find("PMPI_Comm_get_parent")((uintptr_t)&parent, 0, 0, 0, 0);
+    bool is_known = learn_constants(version, parent);
     pages_give_back(version, VERSION_SIZE);
-    uint64_t parent = 0;
-    if (is_known)
-        find("PMPI_Comm_get_parent")((uintptr_t)&parent, 0, 0, 0, 0);
-    return is_known && parent == abi.no_communicator;
+    return is_known;
 }
 
 bool abi_threads_may_call(void)

@@ -46,7 +46,12 @@ found_only() {
 }
 
 @test "so does one that the others await in MPI_Finalize" {
-    run -0 watched openmpi -n2 python3 -c 'from mpi4py import MPI; import time; time.sleep(4 * MPI.COMM_WORLD.rank)'
+    mpicc.mpich -o "$WORK/app" -xc - <<'END'
+#include <mpi.h>
+#include <unistd.h>
+int main(void) { int rank; MPI_Init(0, 0); MPI_Comm_rank(MPI_COMM_WORLD, &rank); sleep(4 * rank); MPI_Finalize(); }
+END
+    run -0 watched mpich -N1 -n2 "$WORK/app"
     found_only possible-hang straggler
     has "the others wait for rank 1"
 }
@@ -170,6 +175,15 @@ python_gets_reasons() {
     has_lines 1 'rank +0 .*\(from any rank, tag 7\)'
     run ! watched mpich -n3 "$WORK/knots" intercommunicator
     has "circle: 1 for 2, 2 for 1"
+}
+
+@test "Intel MPI, which has the standard ABI's symbols and MPICH's handles, gives reasons" {
+    local mpi
+    other_mpi impi_rt
+    mpicc.mpich -g -c "$SOURCE/tests/programs/knots.c" -o "$WORK/knots.o"
+    cc "$WORK/knots.o" -o "$WORK/knots" "$mpi/lib/libmpi.so.12" -Wl,-rpath,"$mpi/lib"
+    run ! watched mpich -n3 --export=ALL,I_MPI_PMI_LIBRARY=libpmi2.so.0 "$WORK/knots" persistent
+    has "circle: 0 for 2, 2 for 1, 1 for 0"
 }
 
 @test "an unknown MPI is not recorded, and is judged by its stacks" {
