@@ -41,7 +41,8 @@ static void put_providers(json_object *report)
 {
     AUTO_FREE char *output = NULL;
     setenv("IPATH_NO_BACKTRACE", "1", 1);
-    struct child_work work = {.argv = (const char *[]){FABRIC_HELPER, "providers", NULL}};
+    AUTO_FREE char *helper = installed(FABRIC_HELPER);
+    struct child_work work = {.argv = (const char *[]){helper, "providers", NULL}};
     if (child_run(&work, deadline_in(PROVIDERS_LIMIT_MS), &output) != CHILD_SUCCEEDED)
         return;
     AUTO_STRINGS struct strings names = strings_split(output, "\n");
@@ -167,10 +168,12 @@ int command_ping(char **argv)
     while (argv[count])
         count++;
     AUTO_FREE char **helper = allocate((count + 2) * sizeof *helper);
-    helper[0] = FABRIC_HELPER;
+    AUTO_FREE char *program = installed(FABRIC_HELPER);
+    helper[0] = program;
     for (size_t i = 0; i < count; i++)
         helper[i + 1] = argv[i];
-    execv(FABRIC_HELPER, helper);
-    fprintf(stderr, "mpi-diag ping: cannot run " FABRIC_HELPER ": %m\n");
+    execv(program, helper);
+    fprintf(stderr, "mpi-diag ping: cannot run %s: %m%s\n", program,
+            *SLURM_RELEASE ? "" : "; it is built only with the plugin");
     return VERDICT_UNKNOWN;
 }

@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { READINGS_LIMIT = 20 };
-
 void script_start(struct script *script, struct outlet *outlet, const char *node)
 {
     *script = (struct script){outlet, node};
@@ -64,16 +62,11 @@ void script_take_launch(struct script *script, pid_t launcher)
 
 static void judge_waiting(struct script *script, const struct rank_failure *failure)
 {
-    if (script->told_waiting || script->readings++ >= READINGS_LIMIT)
-        return;
     AUTO_FINDINGS struct findings findings = {0};
     AUTO_RANGES struct ranges ranks = {0};
     ranges_parse(&ranks, failure->waiting);
     outputs_add_all(&script->outputs, &failure->outputs);
-    CLEANUP(output_reading_clear)
-    struct output_reading reading = outputs_read(&script->outputs, false);
-    verdict_on_waiting(&findings, &reading, &ranks, failure->node);
-    script->told_waiting = findings.count > 0;
+    waiting_judge(&script->waiting, &script->outputs, &ranks, failure->node, &findings);
     if (findings.count)
         outlet_deliver(script->outlet, &findings);
 }

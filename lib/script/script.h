@@ -6,7 +6,7 @@
 
 #include "lib/delivery/outlet.h"
 #include "lib/messages/to_script.h"
-#include "lib/verdict/outputs.h"
+#include "lib/verdict/waiting.h"
 
 struct script {
     struct outlet *outlet;
@@ -20,9 +20,8 @@ struct script {
     pid_t launcher;            /* of the latest launch under mpirun */
     int64_t size_at_step;      /* of the standard error, just after that step's verdict */
     struct stack_groups ranks; /* where the watchdog last saw those of this node */
-    int readings;              /* of the output, while the job ran */
-    bool has_failed_launch;    /* an mpirun has ended with an error, so `failure` is settled */
-    bool told_waiting;
+    struct waiting waiting;
+    bool has_failed_launch; /* an mpirun has ended with an error, so `failure` is settled */
 };
 
 /* Before the script prints anything. */

@@ -107,7 +107,7 @@ bool running_step_take_failure(struct running_step *step, const struct rank_fail
         return false;
     }
     if (failure->waiting) {
-        ranges_parse(&step->waiting, failure->waiting);
+        ranges_parse(&step->waiting_ranks, failure->waiting);
         outputs_add_all(&step->outputs, &failure->outputs);
         text_replace(&step->waiting_node, text_copy(failure->node));
         return true;
@@ -203,7 +203,7 @@ void running_step_clear(struct running_step *step)
     deaths_clear(&step->deaths);
     outputs_clear(&step->outputs);
     strings_clear(&step->inherited_files);
-    ranges_clear(&step->waiting);
+    ranges_clear(&step->waiting_ranks);
     free(step->waiting_node);
     free(step->verdict_id);
     free(step->slurm_bin);

@@ -5,7 +5,7 @@
 #include "lib/hangs/step_progress.h"
 #include "lib/messages/to_script.h"
 #include "lib/verdict/deaths.h"
-#include "lib/verdict/outputs.h"
+#include "lib/verdict/waiting.h"
 
 struct running_step {
     struct outlet outlet;
@@ -17,10 +17,10 @@ struct running_step {
     /* For the verdict. */
     struct outputs outputs;
     struct strings inherited_files; /* open in srun from its start, and so none of its own */
-    struct ranges waiting;          /* Python ranks that stay in MPI_Finalize ... */
+    struct ranges waiting_ranks;    /* Python ranks that stay in MPI_Finalize ... */
     char *waiting_node;             /* ... and where the first does */
-    int readings;                   /* of the output, for their sake */
-    bool leaves_others_waiting, told_waiting;
+    struct waiting waiting;
+    bool leaves_others_waiting;
     bool has_script_agent;
     char *verdict_id;
 };

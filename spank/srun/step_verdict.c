@@ -11,7 +11,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-enum { WENT_ON_MS = 1000, READINGS_LIMIT = 20 };
+enum { WENT_ON_MS = 1000 };
 
 void step_verdict_start(struct running_step *step)
 {
@@ -59,21 +59,11 @@ static void join_output(struct running_step *step, struct findings *findings)
         verdict_join(findings, &reading);
 }
 
-static void judge_waiting(struct running_step *step, struct findings *findings)
-{
-    if (step->readings++ >= READINGS_LIMIT)
-        return;
-    gather_outputs(step);
-    CLEANUP(output_reading_clear)
-    struct output_reading reading = outputs_read(&step->outputs, false);
-    verdict_on_waiting(findings, &reading, &step->waiting, step->waiting_node);
-}
-
 /* Unless the site or the user said otherwise, Slurm lets the other ranks wait for a dead one. */
 void step_verdict_meanwhile(struct running_step *step, struct findings *findings)
 {
     AUTO_FINDINGS struct findings causes = {0};
-    if (step->was_ended || step->told_waiting || step->outlet.report.refused)
+    if (step->was_ended || step->waiting.is_told || step->outlet.report.refused)
         return;
     if (step->leaves_others_waiting) {
         judge_deaths(step, &causes);
@@ -83,10 +73,12 @@ void step_verdict_meanwhile(struct running_step *step, struct findings *findings
     if (verdict) {
         verdict_still_runs(verdict);
         findings_copy(findings, &(struct findings){verdict, 1});
-    } else if (step->waiting.count) {
-        judge_waiting(step, findings);
+    } else if (step->waiting_ranks.count) {
+        gather_outputs(step);
+        waiting_judge(&step->waiting, &step->outputs, &step->waiting_ranks, step->waiting_node,
+                      findings);
     }
-    step->told_waiting = findings->count > 0;
+    step->waiting.is_told = findings->count > 0;
 }
 
 static bool ran_out_of_time(const struct running_step *step)

@@ -25,6 +25,7 @@ found_only() {
             for ending in cycle tag-mismatch collective-mismatch peer-gone; do
                 run ! tangle $mpi $((++seed)) $ending
                 found_only hang $ending
+                holds ".exit_status == $status" "$REPORT"
                 eventually no_jobs
             done
         done
