@@ -34,7 +34,7 @@ stall_files() {
 @test "the report then says where the nodes differ" {
     needs_open_mpi_4 "needs no fix for windows"
     stall_files n2
-    run -0 user srun --mpi-diag --mpi=pmix -w n1,n2 sh -c plain
+    run -0 user srun --mpi-diag=no-probe --mpi=pmix -w n1,n2 plain
     has_lines 1 'warning \[not-inspected\] n2: OMPI_MCA_osc= was set on n1, but not here'
 }
 
