@@ -62,14 +62,15 @@ static struct cpu_demand demand_of(const struct rank_record *rank, cpu_set_t *al
     return demand;
 }
 
-static bool judge_ranks(const struct rank_records *records, struct findings *findings)
+static bool judge_ranks(const struct agent *agent, struct findings *findings)
 {
     struct cpu_demand node = {0};
     cpu_set_t masks = {0};
-    EACH_IN (rank, records) {
+    EACH_IN (rank, &agent->records) {
         if (rank->is_child || !record_is_alive(rank))
             continue;
         struct cpu_demand own = demand_of(rank, &masks);
+        own.without_slurm = agent->facts.without_slurm;
         if (cpu_use_judge_demand(own, rank->facts.launcher, findings))
             return true;
         node.ranks++;
@@ -98,7 +99,7 @@ void cpu_watch_tend(struct cpu_watch *watch, struct agent *agent)
         !policy_checks(&agent->orders.policy, ID_CPU_OVERSUBSCRIBED))
         return;
     AUTO_FINDINGS struct findings findings = {0};
-    watch->has_warned = judge_ranks(&agent->records, &findings);
+    watch->has_warned = judge_ranks(agent, &findings);
     findings_place(&findings, agent->orders.node);
     if (watch->has_warned)
         outlet_deliver(&agent->outlet, &findings);

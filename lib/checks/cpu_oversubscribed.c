@@ -29,5 +29,5 @@ void check_cpu_oversubscribed(struct situation *here)
                         "OMP_NUM_THREADS=%ld, but a rank of %s may use only %d CPU%s, so its "
                         "threads take turns",
                         threads, here->program->line.name, rank->cpus, plural(rank->cpus)),
-                   "%s", launcher_binding_remedy(rank->launcher));
+                   "%s", launcher_binding_remedy(rank->launcher, here->facts->without_slurm));
 }

@@ -59,9 +59,12 @@ static void check_protocol(struct situation *here)
         mpi->tested ? "" : " (untested)", cause, effect);
     finding_evidence(finding, launcher_name(here) ? "%s" : "%s, under --mpi=%s", mpi->file->path,
                      here->facts->mpi_type);
-    finding_remedy(finding, "Use%s: srun --mpi=%s",
-                   launcher_name(here) ? " the mpirun that came with that MPI, or" : "",
-                   mpi_launch_type(mpi));
+    if (here->facts->without_slurm)
+        finding_remedy(finding, "Use the mpirun that came with that MPI");
+    else
+        finding_remedy(finding, "Use%s: srun --mpi=%s",
+                       launcher_name(here) ? " the mpirun that came with that MPI, or" : "",
+                       mpi_launch_type(mpi));
 }
 
 static void check_nesting(struct situation *here)

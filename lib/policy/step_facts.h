@@ -36,5 +36,6 @@ struct step_facts {
     char *new_hostid; /* NULL unless the tasks were given one */
     struct rank_facts rank;
     bool has_probe;
+    bool without_slurm; /* under `mpi-diag run`, outside any job */
 };
 extern const struct type STEP_FACTS_TYPE;

@@ -21,8 +21,12 @@ bool is_launcher_process(pid_t pid)
     return path && is_launcher_name(path_base(path));
 }
 
-const char *launcher_binding_remedy(enum launcher launcher)
+const char *launcher_binding_remedy(enum launcher launcher, bool without_slurm)
 {
+    if (without_slurm)
+        return launcher == LAUNCHER_OPEN_MPI
+                   ? "Lower OMP_NUM_THREADS or, if mpirun binds the ranks, give it --bind-to none"
+                   : "Lower OMP_NUM_THREADS, or give each rank more CPUs";
     if (launcher == LAUNCHER_OPEN_MPI)
         return "mpirun binds a rank to one core: use mpirun --bind-to none, and ask Slurm for as "
                "many --cpus-per-task as threads";

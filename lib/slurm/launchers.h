@@ -18,4 +18,4 @@ bool is_mpirun_name(const char *name);
 bool is_launcher_name(const char *name);
 bool is_launcher_process(pid_t pid);
 /* How to give each rank more CPUs. */
-const char *launcher_binding_remedy(enum launcher launcher);
+const char *launcher_binding_remedy(enum launcher launcher, bool without_slurm);

@@ -23,7 +23,7 @@ bool cpu_use_judge_demand(struct cpu_demand demand, enum launcher launcher,
                      demand.busy_threads, demand.load);
     finding_remedy(finding, "%s",
                    demand.ranks > 1 ? "Set OMP_NUM_THREADS to the number of CPUs for each rank"
-                                    : launcher_binding_remedy(launcher));
+                                    : launcher_binding_remedy(launcher, demand.without_slurm));
     return true;
 }
 

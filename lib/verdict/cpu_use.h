@@ -10,6 +10,7 @@ struct cpu_demand {
     int busy_threads; /* that ran, or waited for a CPU, for much of the rank's life */
     double load;      /* how many threads did so, on average */
     int cpus;         /* in the union of their masks */
+    bool without_slurm;
 };
 
 /* True if it added a finding. */
