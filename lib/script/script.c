@@ -86,6 +86,7 @@ void script_take_failure(struct script *script, const struct rank_failure *failu
     }
     if (!failure->is_launcher)
         forget_failure_without_mpi(script);
+    script->has_later_failure |= script->has_failed_launch && !script->failure.is_launcher;
     if (script->step.step || script->has_failed_launch)
         return;
     /* An exit may be meant, until mpirun fails too. So a graver failure takes its place. */
@@ -97,6 +98,8 @@ void script_take_failure(struct script *script, const struct rank_failure *failu
     }
     outputs_add_all(&script->outputs, &failure->outputs);
     script->has_failed_launch = failure->is_launcher;
+    if (script->has_failed_launch && !script->failure.is_launcher)
+        script->first_words = outputs_read(&script->outputs, true);
 }
 
 /* It is the job's cause, whatever the script makes of it. */
@@ -191,8 +194,10 @@ static void recall_step(struct script *script, struct findings *findings)
 void script_judge(struct script *script, const struct task_ends *ends, struct findings *findings)
 {
     CLEANUP(output_reading_clear) struct output_reading reading = {0};
-    if (witness(script, ends, findings))
+    if (witness(script, ends, findings) && !script->has_later_failure)
         reading = outputs_read(&script->outputs, true);
+    else if (script->has_later_failure)
+        record_copy(&output_reading_type, &reading, &script->first_words);
     const struct finding *cause = reading.cause.count ? reading.cause.items : NULL;
     const struct finding *witnessed = verdict_in(findings);
     bool is_told = cause && reading.is_own && cause->severity == SEVERITY_ERROR;

@@ -23,6 +23,8 @@ struct script {
     int readings;              /* of the output, while the job ran */
     bool has_failed_launch;    /* an mpirun has ended with an error, so `failure` is settled */
     bool told_waiting;
+    struct output_reading first_words; /* as the output was when that mpirun ended */
+    bool has_later_failure;            /* whose words must not be taken for the first one's */
 };
 
 /* Before the script prints anything. */
