@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <linux/limits.h>
+#include <linux/sched.h>
 #include <linux/wait.h>
 #include <signal.h>
 #include <sys/socket.h>
@@ -30,14 +31,17 @@ static _Noreturn void become_agent(long listener, const char *folder, long start
         SYSTEM_CALL(SYS_exit_group, 0);
 }
 
-/* The child runs none of the program's handlers, and its end sends the program no SIGCHLD. */
+/*
+ * The child runs none of the program's handlers, and its end sends the program no SIGCHLD. A
+ * debugger would take such a child for a thread.
+ */
 static bool spawn(long listener, const char *folder)
 {
     uint64_t all = UINT64_MAX;
     uint64_t before = 0;
     long self = SYSTEM_CALL(SYS_getpid);
     SYSTEM_CALL(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
-    long child = SYSTEM_CALL(SYS_clone, 0);
+    long child = SYSTEM_CALL(SYS_clone, CLONE_UNTRACED);
     if (child == 0)
         become_agent(listener, folder, self);
     if (child > 0)

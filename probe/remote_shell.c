@@ -27,16 +27,38 @@ static bool is_one_of(char letter, const char *letters)
     return *letters == letter;
 }
 
+/* A user's --launch-agent may be any text for a shell, of which env would run only this much. */
+static const char *if_plain(const char *command, const char *daemon)
+{
+    static const char *const shells_own[] = {"exec ", "eval ",   "command ", "builtin ",
+                                             "time ", "source ", ". ",       "then ",
+                                             "else ", "do ",     "{ ",       "! "};
+    while (*command == ' ')
+        command++;
+    command = after(command, "exec ") ? after(command, "exec ") : command;
+    for (size_t i = 0; i < COUNT_OF(shells_own); i++)
+        if (after(command, shells_own[i]))
+            return NULL;
+    for (const char *at = command; at < daemon; at++)
+        if (is_one_of(*at, "&|<>()`\\\n"))
+            return NULL;
+    return *command == '-' ? NULL : command;
+}
+
 /* Where the command that runs a daemon begins, in a line for a shell; or NULL. */
 static const char *daemons_command_in(const char *line)
 {
     const char *command = line;
+    char quote = '\0';
     for (const char *at = line; *at; at++) {
-        command = *at == ';' ? at + 1 : command;
+        if (quote ? *at == quote : is_one_of(*at, "'\""))
+            quote = (char)(quote ? '\0' : *at);
+        if (!quote && (*at == ';' || (at > line && after(at - 1, "&&"))))
+            command = at + 1;
         for (size_t i = 0; i < COUNT_OF(daemons); i++)
-            if ((at == line || is_one_of(at[-1], "/ \";")) && after(at, daemons[i]) &&
+            if ((at == line || is_one_of(at[-1], "/ \";&")) && after(at, daemons[i]) &&
                 is_one_of(*after(at, daemons[i]), " \""))
-                return command;
+                return if_plain(command, at);
     }
     return NULL;
 }
@@ -109,12 +131,7 @@ static void hide_preloads_from_hydra(void)
 
 void remote_shell_prepare(int count, char **arguments)
 {
-    if (!variable_value(FOLDER_VARIABLE))
-        return;
-    /* Only glibc passes main's arguments to a constructor. They lie just before the environment. */
-    bool has_arguments =
-        count > 2 && (uintptr_t)arguments + (count + 1UL) * sizeof *arguments == (uintptr_t)environ;
-    if (has_arguments && (process_name_is("ssh") || process_name_is("rsh")))
+    if (count > 2 && (process_name_is("ssh") || process_name_is("rsh")))
         load_probe_with_daemon(arguments + 2);
     else if (program_name_is("mpiexec.hydra"))
         hide_preloads_from_hydra();

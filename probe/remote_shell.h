@@ -4,5 +4,5 @@
  */
 #pragma once
 
-/* Before main, with its arguments. */
+/* Before main, with its arguments; `count` is 0 where they are not known. */
 void remote_shell_prepare(int count, char **arguments);

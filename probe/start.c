@@ -15,6 +15,7 @@
 #include "probe/mpi_calls.h"
 #include "probe/recorder_stubs.h"
 #include "probe/remote_shell.h"
+#include "probe/srun_exports.h"
 
 #include <sys/prctl.h>
 
@@ -45,6 +46,16 @@ const char *__asan_default_options(void)
 
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
+/* Only glibc passes main's arguments to a constructor. They lie just before the environment. */
+static void prepare_launcher(int count, char **arguments)
+{
+    bool has_arguments =
+        count > 0 && (uintptr_t)arguments + (count + 1UL) * sizeof *arguments == (uintptr_t)environ;
+    remote_shell_prepare(has_arguments ? count : 0, arguments);
+    if (has_arguments)
+        srun_exports_keep(arguments);
+}
+
 static __attribute__((constructor)) void on_load(int count, char **arguments)
 {
     char **environment = &environ ? environ : NULL;
@@ -52,7 +63,8 @@ static __attribute__((constructor)) void on_load(int count, char **arguments)
     if (slot_of(environment, PTRACE_VARIABLE))
         SYSTEM_CALL(SYS_prctl, PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     containers_prepare(environment);
-    remote_shell_prepare(count, arguments);
+    if (variable_value(FOLDER_VARIABLE))
+        prepare_launcher(count, arguments);
     exits_watch_launcher();
     __gmon_start__();
 }
