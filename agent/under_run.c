@@ -57,13 +57,22 @@ static pid_t slurmstepd_above(pid_t pid)
     return pid;
 }
 
+/* A wrong "none" would refuse a launch that works, so the server's own variables count too. */
+static const char *mpi_type_in(const struct text_map *environment)
+{
+    const char *named = text_map_get(environment, "SLURM_MPI_TYPE");
+    return named                                    ? named
+           : text_map_get(environment, "PMIX_RANK") ? "pmix"
+           : text_map_get(environment, "PMI_FD")    ? "pmi2"
+                                                    : "none";
+}
+
 /* For a step that an srun without the plugin has started. */
 static void describe_step(struct agent *agent, const struct text_map *environment, int step)
 {
     struct step_facts *facts = &agent->facts;
     AUTO_RANGES struct ranges own_tasks = {0};
     ranges_parse(&own_tasks, text_map_get(environment, "SLURM_GTIDS"));
-    const char *mpi_type = text_map_get(environment, "SLURM_MPI_TYPE");
     agent->orders.job = (uint32_t)text_to_count(text_map_get(environment, "SLURM_JOB_ID"), 0);
     agent->orders.step = (uint32_t)step;
     facts->is_batch = false;
@@ -71,7 +80,7 @@ static void describe_step(struct agent *agent, const struct text_map *environmen
     facts->tasks = count_in(environment, "SLURM_STEP_NUM_TASKS");
     facts->local_tasks = larger((int)ranges_size(&own_tasks), 1);
     facts->heterogeneous = count_in(environment, "SLURM_HET_SIZE") > 1;
-    text_replace(&facts->mpi_type, text_copy(mpi_type ? mpi_type : "none"));
+    text_replace(&facts->mpi_type, text_copy(mpi_type_in(environment)));
     facts->asks_for_one_world = agent->run.chose_mpi && !text_equal(facts->mpi_type, "none");
     agent->program_path = text_copy(agent->run.program);
     /* Hydra gives its ranks the first node's name. */
@@ -102,7 +111,8 @@ static void describe_host(struct agent *agent, const struct text_map *environmen
         .mpi_type = text_copy("none"),
         .sysfs = config.sysfs,
         .exclude_btl = hfi_units_active(&orders->units) ? config.exclude_btl : NULL,
-        .has_probe = true};
+        .has_probe = true,
+        .without_slurm = !text_map_get(environment, "SLURM_JOB_ID")};
     orders->facts.sysfs = config.sysfs;
 }
 

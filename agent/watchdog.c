@@ -156,8 +156,12 @@ static void end_launch(const struct watchdog *watchdog)
 static void report_to_srun(struct watchdog *watchdog, double still)
 {
     const struct agent_orders *orders = &watchdog->agent->orders;
+    AUTO_FREE char *step =
+        watchdog->agent->run.socket ? text_format("%u.%u", orders->job, orders->step) : NULL;
     struct watch_report report = {
         .node = orders->node,
+        .step = step,
+        .by_srun = step && watchdog->jobs,
         .groups = watchdog->latest.groups,
         .sizes = watchdog->agent->run.socket ? watchdog->latest.sizes : (struct world_sizes){0},
         .still = still,

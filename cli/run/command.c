@@ -141,6 +141,8 @@ int command_run(char **argv)
         waiter_exec(command);
     if (is_one_of_several_tasks())
         run_unwatched(command, "it belongs in front of mpirun or srun, not behind");
+    if (text_equal(path_base(*command), "sbatch"))
+        run_unwatched(command, "it belongs inside the batch script, in front of mpirun or srun");
     collecting_listen(&collecting, NULL);
     if (!collecting.link.port || !(orders.socket = agent_socket_new_name()))
         run_unwatched(command, "no port can be opened for the ranks' reports");

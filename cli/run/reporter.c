@@ -1,7 +1,7 @@
 #include "cli/run/reporter.h"
 
+#include "cli/run/hang_watch.h"
 #include "cli/run/waiter.h"
-#include "lib/hangs/step_progress.h"
 #include "lib/messages/agent_socket.h"
 #include "lib/report/ids.h"
 #include "lib/script/enclosing.h"
@@ -24,15 +24,22 @@ enum {
     AFTER_REFUSAL_MS = 2000,
     AFTER_FAILURE_MS = 4000,
     REPORT_FILE_LIMIT_MS = 2000,
+    /* A command that outlives a signal so long has gone on, as srun does after one Ctrl-C. */
+    INTERRUPTION_MS = 60000,
 };
 
 static const struct run_orders *orders;
 static struct outlet outlet;
 static struct script script;
-static struct step_progress progress;
 static struct event_base *events;
 static struct strings refused_steps;
-static bool awaits_stragglers, awaits_end, was_interrupted, has_ended_launch, has_plugins_step;
+static bool awaits_stragglers, awaits_end, has_plugins_step, has_plugins_script;
+static int64_t interrupted_until;
+
+static bool is_interrupted(void)
+{
+    return !deadline_passed(interrupted_until);
+}
 
 static void after(int milliseconds, event_callback_fn action, void *argument)
 {
@@ -59,6 +66,7 @@ static void take_report(json_object *message)
         strings_add(&refused_steps, report.step);
         after(AFTER_REFUSAL_MS, cancel_step, refused_steps.items[refused_steps.count - 1]);
     }
+    hang_watch_note_launch();
     report.refused = policy_refuses(outlet.report.policy, &report.findings);
     step_report_add(&outlet.report, &report);
     if (!awaits_stragglers)
@@ -69,7 +77,7 @@ static void take_report(json_object *message)
 static void warn_if_step_still_runs(evutil_socket_t unused, short what, void *nothing)
 {
     AUTO_FINDINGS struct findings findings = {0};
-    if (!script.has_failed_launch && script.failure.is_task && !was_interrupted)
+    if (!script.has_failed_launch && script.failure.is_task && !is_interrupted())
         deaths_describe(&script.failure, false, &findings);
     if (findings.count)
         verdict_still_runs(findings.items);
@@ -80,7 +88,7 @@ static void take_failure(json_object *message)
 {
     READ_MESSAGE(rank_failure, failure, message);
     /* Ranks that are told to end exit with any status. */
-    if (!failure.node || (was_interrupted && failure.has_exited))
+    if (!failure.node || (is_interrupted() && failure.has_exited))
         return;
     script_take_failure(&script, &failure);
     if (failure.is_task && failure.left_others && !awaits_end)
@@ -92,19 +100,7 @@ static json_object *take_look(json_object *message)
 {
     READ_MESSAGE(watch_report, look, message);
     AUTO_FINDINGS struct findings findings = {0};
-    const struct policy *policy = outlet.report.policy;
-    progress_note(&progress, &look, policy->hang_seconds, now_ms());
-    progress_forget_absent(&progress, policy->hang_seconds, now_ms());
-    /* The script may go on to another launch, which may hang in the same way. */
-    if (has_ended_launch && !progress.still_nodes) {
-        has_ended_launch = false;
-        strings_clear(&progress.reported);
-    }
-    if (progress.count && !look.done)
-        progress_judge(&progress, (int)progress.count, policy->hang_seconds, now_ms(), &findings);
-    struct watch_reply reply = {progress.moving_nodes > 0,
-                                verdict_in(&findings) && policy_kills(policy)};
-    has_ended_launch |= reply.ends_launch;
+    struct watch_reply reply = hang_watch_take(&look, outlet.report.policy, &findings);
     if (findings.count)
         outlet_deliver(&outlet, &findings);
     return watch_reply_write(&reply);
@@ -125,7 +121,7 @@ static json_object *take(json_object *message, void *nothing)
     } else if (message_is(message, SCRIPT_NEWS)) {
         READ_MESSAGE(script_news, news, message);
         has_plugins_step |= news.has_asked;
-        if (news.step && !was_interrupted)
+        if (news.step && !is_interrupted())
             script_take_step(&script, &news);
         if (news.failure.node)
             script_take_failure(&script, &news.failure);
@@ -138,8 +134,19 @@ static bool is_worth_saying(const struct finding *verdict)
 {
     if (script.failure.node && !script.failure.is_launcher)
         return true;
-    return was_interrupted ? text_equal(verdict->id, ID_TIME_LIMIT)
-                           : !verdict_is_bare_status(verdict);
+    if (text_equal(verdict->id, ID_APP_ABORT) && !verdict->ranks.count && !verdict->evidence.count)
+        return false;
+    return is_interrupted() ? text_equal(verdict->id, ID_TIME_LIMIT)
+                            : !verdict_is_bare_status(verdict);
+}
+
+/* The batch script's agent sees the job's cgroup and time limit, and so tells of these better. */
+static bool is_left_to_plugin(const struct finding *verdict)
+{
+    bool is_here = !verdict->nodes.count || strings_contain(&verdict->nodes, script.node);
+    return (text_equal(verdict->id, ID_TIME_LIMIT) ||
+            (text_equal(verdict->id, ID_OUT_OF_MEMORY) && is_here)) &&
+           !script.step.step && has_plugins_script;
 }
 
 static void describe_hosts(struct step_report *report)
@@ -163,7 +170,8 @@ static void conclude(int status)
     describe_hosts(report);
     print_reports(-1, 0, NULL);
     script_judge(&script, &ends, &findings);
-    if (verdict_in(&findings) && !is_worth_saying(verdict_in(&findings)))
+    const struct finding *verdict = verdict_in(&findings);
+    if (verdict && (!is_worth_saying(verdict) || is_left_to_plugin(verdict)))
         findings_clear(&findings);
     step_report_end(report, ends.first);
     /* The plugin's srun has written a fuller one. */
@@ -179,7 +187,8 @@ static void on_note(evutil_socket_t link, short what, void *end)
 {
     struct waiter_note note = {0};
     bool is_read = read(link, &note, sizeof note) == sizeof note;
-    was_interrupted |= is_read && !note.has_ended;
+    if (is_read && !note.has_ended)
+        interrupted_until = deadline_in(INTERRUPTION_MS);
     *(struct waiter_note *)end = note;
     if (!is_read || note.has_ended)
         event_base_loopbreak(events);
@@ -192,8 +201,10 @@ static _Noreturn void serve(struct collecting *collecting, int link)
     dup2(nowhere, STDIN_FILENO);
     if (!output)
         dup2(nowhere, STDOUT_FILENO);
-    /* In a job with the plugin, the batch script's agent tells of the time limit. */
-    if (outlet.report.job && !enclosing_listens())
+    /* Asked now, as at a time limit the script's agent is gone before the command. */
+    has_plugins_script =
+        !enclosing_is_run() && enclosing_tell(&(struct script_news){.step = "", .has_asked = true});
+    if (outlet.report.job && !has_plugins_script && !enclosing_is_run())
         script_watch_time_limit(&script, orders->slurm_bin);
     events = must(event_base_new());
     collecting->take = take;

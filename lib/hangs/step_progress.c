@@ -29,7 +29,8 @@ void progress_note(struct step_progress *progress, const struct watch_report *re
 {
     if (text_empty(report->node))
         return;
-    size_t place = name_index_place(&progress->index, report->node, progress->count);
+    AUTO_FREE char *sender = text_format("%s %s", report->node, report->step ? report->step : "");
+    size_t place = name_index_place(&progress->index, sender, progress->count);
     struct node_progress *node =
         place < progress->count ? &progress->items[place] : APPEND(progress);
     if (node->latest.done)

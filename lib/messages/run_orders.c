@@ -62,7 +62,7 @@ struct run_orders run_orders_inherited(void)
     const char *text = getenv(RUN_VARIABLE);
     AUTO_JSON json_object *json = text ? object_parse(strchr(text, ' ')) : NULL;
     record_read(&ORDERS_TYPE, &orders, json);
-    if (orders.words && orders.secret && orders.own_step)
+    if (text && orders.words && orders.secret && orders.own_step)
         orders.socket = text_format("%.*s", (int)strcspn(text, " "), text);
     return orders;
 }

@@ -14,12 +14,12 @@ DEFINE_MESSAGE(node_report, NODE_REPORT, MEMBER(node_report, node),
 DEFINE_MESSAGE(later_findings, LATER_FINDINGS, MEMBER(later_findings, node),
                MEMBER_OF(later_findings, findings, FINDINGS_TYPE));
 
-DEFINE_MESSAGE(watch_report, WATCH_REPORT, MEMBER(watch_report, node),
-               MEMBER_OF(watch_report, groups, STACK_GROUPS_TYPE), MEMBER(watch_report, still),
-               MEMBER(watch_report, doubt), MEMBER_OF(watch_report, sizes, WORLD_SIZES_TYPE),
-               MEMBER(watch_report, waits), MEMBER(watch_report, may_have_thread),
-               MEMBER(watch_report, is_moving), MEMBER(watch_report, has_stopped),
-               MEMBER(watch_report, done));
+DEFINE_MESSAGE(watch_report, WATCH_REPORT, MEMBER(watch_report, node), MEMBER(watch_report, step),
+               MEMBER(watch_report, by_srun), MEMBER_OF(watch_report, groups, STACK_GROUPS_TYPE),
+               MEMBER(watch_report, still), MEMBER(watch_report, doubt),
+               MEMBER_OF(watch_report, sizes, WORLD_SIZES_TYPE), MEMBER(watch_report, waits),
+               MEMBER(watch_report, may_have_thread), MEMBER(watch_report, is_moving),
+               MEMBER(watch_report, has_stopped), MEMBER(watch_report, done));
 
 DEFINE_MESSAGE(watch_reply, "ok", MEMBER(watch_reply, others_move),
                MEMBER(watch_reply, ends_launch));

@@ -46,6 +46,8 @@ DECLARE_MESSAGE(later_findings);
 /* One look of the watchdog's. */
 struct watch_report {
     char *node;
+    char *step;   /* under `mpi-diag run`, where a node has an agent for each */
+    bool by_srun; /* with that: its ranks are the step's tasks, and not an mpirun's */
     struct stack_groups groups;
     double still;             /* for how many seconds nothing has moved */
     char *doubt;              /* what progress could have gone unseen, or NULL */

@@ -94,3 +94,36 @@ has_ended() {
     has_lines 1 'mpi-diag: '
     has "rank 1 called MPI_Abort"
 }
+
+@test "run: a command that cannot be started is told of once, with the likely slip" {
+    run -127 sh -c "mpi-diag run OMP_NUM_THREADS=1 true >$WORK/log 2>&1"
+    run cat "$WORK/log"
+    has_lines 1 .
+    has "Set a variable in front of mpi-diag"
+    run -127 mpi-diag run --mpi-diag hang=5 true
+    has "Keywords follow an equals sign"
+}
+
+@test "run: a hang-up that nohup ignores does not silence the verdict" {
+    run -3 sh -c "nohup mpi-diag run sh -c 'kill -HUP \$PPID; sleep 0.3; echo \"ERROR: no mesh\"; exit 3' >$WORK/log 2>&1"
+    file_has_lines 1 '^mpi-diag: error' "$WORK/log"
+}
+
+@test "run: the first failed launch is not given the words of a later one" {
+    echo 'from mpi4py import MPI; import sys; sys.exit("the mesh is too coarse")' >"$WORK/first.py"
+    echo 'from mpi4py import MPI; open("later.dat")' >"$WORK/later.py"
+    run ! sh -c "mpi-diag run sh -c 'for name in first later; do
+        mpirun.openmpi --allow-run-as-root -n 1 /usr/bin/python3 $WORK/\$name.py; done' >$WORK/log 2>&1"
+    run sed -n '/^mpi-diag: /,$p' "$WORK/log"
+    has "rank 0 exited with status 1"
+    lacks later
+}
+
+@test "run: outside a job, no remedy names Slurm" {
+    run ! mpi-diag run mpirun.mpich -n 2 hello.openmpi
+    has "Use the mpirun that came with that MPI"
+    lacks srun
+    OMP_NUM_THREADS=2 run -0 mpi-diag run mpirun.openmpi --allow-run-as-root --bind-to hwthread -n 1 hybrid.openmpi
+    has "Lower OMP_NUM_THREADS"
+    lacks Slurm
+}

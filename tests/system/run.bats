@@ -2,6 +2,7 @@
 # shellcheck disable=SC2016,SC2086
 load helpers
 load running
+load large_program
 load no_plugin
 
 ABORT=$(source_line failing.c 'MPI_Abort(')
@@ -65,6 +66,13 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
     run tail -n 4 "$WORK/log"
     has_lines 1 'mpi-diag: error .*rank 1 '
     has_lines 1 "^    .*log:[0-9]+: FileNotFoundError: .*mesh.dat"
+}
+
+@test "run: ranks that lose the probe fail with no empty verdict" {
+    run ! user sh -c "mpi-diag run mpirun.mpich -genvnone -n 2 $PROGRAMS/failing.mpich abort >$WORK/log 2>&1"
+    run cat "$WORK/log"
+    has "called MPI_Abort"
+    lacks "mpirun exited with status"
 }
 
 @test "run: a step that outlives a crashed rank is warned of" {
@@ -179,4 +187,21 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
     run -0 user mpi-diag run --mpi-diag-report="$REPORT" mpirun.openmpi --mca routed_radix 1 -H n1,n2,n3 \
         "$PROGRAMS/hello.openmpi"
     holds '.nodes == "host3,n[1-2]"' "$REPORT"
+}
+
+@test "run: of two steps on the same nodes, only the one that hangs is ended" {
+    without_plugin
+    local step="srun --overlap --mpi=pmix -N2 -n3"
+    run -0 user salloc "${TWO_BY_TWO[@]}" mpi-diag run --mpi-diag=hang=1,kill-on-hang sh -c \
+        "{ $step tangle.openmpi 1 cycle; touch $WORK/go; } & $step hello.openmpi $WORK/go && wait"
+    has_lines 1 'mpi-diag: (error|warning)'
+    has "error [hang] n[1-2]: no progress for 1 s: ranks wait for each other in a circle"
+    has_lines 3 'rank . of 3'
+}
+
+@test "run: in a job with the plugin, a lack of memory is told once" {
+    needs_cgroups
+    run ! batch "mpi-diag run mpirun.openmpi -n 1 python3 -c 'b\"x\" * (600 << 20)'" --mpi-diag --mem=200M -p confined
+    has_lines 1 'mpi-diag: '
+    has "the limit is 200 MiB"
 }

@@ -65,8 +65,8 @@ start_over_ssh() {
     with_ssh
     run -0 as-user alice mpi-diag run mpirun.openmpi -H n1 sh -c 'read -r line; echo "got $line"' <<<mesh 3>&-
     [[ $output == "got mesh" ]]
-    run -0 user mpi-diag run ssh n1 echo orted '$LD_PRELOAD' done
-    [[ $output == "orted done" ]]
+    run -0 user mpi-diag run ssh n1 echo orted '$LD_PRELOAD' end
+    [[ $output == "orted end" ]]
 }
 
 @test "healthy: mpi-diag run behind the launcher says so once, and changes nothing" {
@@ -82,4 +82,30 @@ start_over_ssh() {
         mpirun.openmpi --bind-to none -H n2,n3:2 $PROGRAMS/tangle.openmpi 2 well && wait \$!"
     has_lines 6 finished
     lacks "mpi-diag: error"
+}
+
+@test "healthy: a --launch-agent that needs a shell still starts the daemon" {
+    local agent
+    with_ssh
+    for agent in "cd /tmp && orted:1" "exec orted:1" "A='b; c' orted:1" "false || orted:0"; do
+        run -0 user mpi-diag run --mpi-diag-report="$REPORT" mpirun.openmpi --launch-agent "${agent%:*}" \
+            -H n1 "$PROGRAMS/hello.openmpi"
+        has "rank 0 of 1"
+        holds "(.nodes == \"n1\") == (${agent#*:} == 1)" "$REPORT"
+    done
+}
+
+@test "healthy: a step whose tasks are not told its --mpi" {
+    local mpi
+    without_plugin
+    for mpi in openmpi mpich; do
+        run -0 user mpi-diag run srun --mpi="${PMI[$mpi]}" -N2 env -u SLURM_MPI_TYPE hello.$mpi
+        has_lines 2 .
+    done
+}
+
+@test "healthy: mpi-diag run in front of sbatch says so, and gives the job nothing" {
+    run -0 user mpi-diag run sbatch --wait -o "$WORK/out" --wrap env
+    has_lines 1 'belongs inside the batch script'
+    run -1 grep -E 'MPI_DIAG_RUN|mpi-diag-probe' "$WORK/out"
 }
