@@ -4,6 +4,9 @@
 # Two ranks on each of n1 and n2, from the login host.
 declare -gA OVER_SSH=([openmpi]="mpirun.openmpi --bind-to none -H n1:2,n2:2"
     [mpich]="mpirun.mpich -hosts n1:2,n2:2 -n 4")
+# For jobs that must end well, as Debian's MPICH often does not with three or more ranks here.
+declare -gA PAIR_OVER_SSH=([openmpi]="mpirun.openmpi --bind-to none -H n1,n2"
+    [mpich]="mpirun.mpich -hosts n1,n2 -n 2")
 
 without_plugin() {
     local list=/run/cluster/etc/plugstack.conf

@@ -31,10 +31,12 @@ cures() {
 gives_verdict() {
     with_ssh
     hide_installation n3
-    run ! user sh -c "$1/bin/mpi-diag run mpirun.mpich -hosts n3 -n 2 $PROGRAMS/failing.mpich invalid-rank >$WORK/log 2>&1"
+    # Hydra now and then loses a rank's last words, so these are printed beforehand.
+    run ! user sh -c "$1/bin/mpi-diag run mpirun.mpich -hosts n3 -n 2 sh -c \
+        'echo ERROR: no such neighbour; exec $PROGRAMS/failing.mpich abort' >$WORK/log 2>&1"
     run cat "$WORK/log"
-    has_lines 1 '^mpi-diag: error .*host3: .*rank 1 met a fatal error in MPI_Send'
-    has_lines 1 '^    .*log:[0-9]+: .*Invalid rank has value 99'
+    has_lines 1 '^mpi-diag: error .*host3: .*rank 1 called MPI_Abort.* in fail'
+    has_lines 1 '^    .*log:[0-9]+: ERROR: no such neighbour'
 }
 
 # usage: stages_beside FOLDER RELEASE

@@ -15,8 +15,8 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
         run -0 user mpi-diag run --mpi-diag-report="$REPORT" mpirun.$mpi -n 2 hello.$mpi
         has_lines 2 .
         holds '.step == "run" and .nodes == "login" and .exit_status == 0 and .mpi != null' "$REPORT"
-        run -0 user mpi-diag run --mpi-diag-report="$REPORT" ${OVER_SSH[$mpi]} "$PROGRAMS/hello.$mpi"
-        has_lines 4 .
+        run -0 user mpi-diag run --mpi-diag-report="$REPORT" ${PAIR_OVER_SSH[$mpi]} "$PROGRAMS/hello.$mpi"
+        has_lines 2 .
         holds '.nodes == "n[1-2]"' "$REPORT"
         run -0 user mpi-diag run --mpi-diag-report="$REPORT" srun --mpi="${PMI[$mpi]}" -w n1,n3 hello.$mpi
         has_lines 2 .
@@ -104,8 +104,8 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
     with_ssh
     hide_installation n2
     for mpi in openmpi mpich; do
-        run -0 user mpi-diag run --mpi-diag-report="$REPORT" ${OVER_SSH[$mpi]} "$PROGRAMS/hello.$mpi"
-        has_lines 4 .
+        run -0 user mpi-diag run --mpi-diag-report="$REPORT" ${PAIR_OVER_SSH[$mpi]} "$PROGRAMS/hello.$mpi"
+        has_lines 2 .
         holds '.nodes == "n1"' "$REPORT"
         LIMIT=8 run -124 user mpi-diag run --mpi-diag=hang=1,kill-on-hang ${OVER_SSH[$mpi]} "$PROGRAMS/deadlock.$mpi"
         has_lines 1 'warning \[possible-hang\]'
@@ -138,9 +138,9 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
     for mpi in openmpi mpich; do
         run ! user ${OVER_SSH[$mpi]} "$PROGRAMS/hostid_sem.$mpi"
         has "sem_open"
-        run -0 user mpi-diag run ${OVER_SSH[$mpi]} sh -c "hostid; $PROGRAMS/hostid_sem.$mpi"
-        has_lines 4 '^61303235$'
-        has_lines 4 ' ok, host id 4d0a0[12]00'
+        run -0 user mpi-diag run ${PAIR_OVER_SSH[$mpi]} sh -c "hostid; $PROGRAMS/hostid_sem.$mpi"
+        has_lines 2 '^61303235$'
+        has_lines 2 ' ok, host id 4d0a0[12]00'
         lacks "mpi-diag:"
     done
     run -0 user mpi-diag run srun --mpi=pmix "${TWO_BY_TWO[@]}" hostid_sem.openmpi

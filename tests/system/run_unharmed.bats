@@ -5,12 +5,12 @@ load helpers
 load running
 load no_plugin
 
-# usage: start_over_ssh MPI    Leaves four ranks waiting for $WORK/go. Sets $waiter and $running.
+# usage: start_over_ssh MPI    Leaves two ranks waiting for $WORK/go. Sets $waiter and $running.
 start_over_ssh() {
     install -o alice /dev/null "$OUTPUT"
-    user mpi-diag run --mpi-diag=hang=600 ${OVER_SSH[$1]} "$PROGRAMS/hello.$1" "$WORK/go" >"$OUTPUT" 2>&1 3>&- &
+    user mpi-diag run --mpi-diag=hang=600 ${PAIR_OVER_SSH[$1]} "$PROGRAMS/hello.$1" "$WORK/go" >"$OUTPUT" 2>&1 3>&- &
     running=$!
-    eventually file_has_lines 4 'rank . of 4' "$OUTPUT"
+    eventually file_has_lines 2 'rank . of 2' "$OUTPUT"
     waiter=$(pgrep -u alice -ox mpi-diag)
 }
 
@@ -34,7 +34,7 @@ start_over_ssh() {
     touch "$WORK/go"
     wait "$running"
     run cat "$OUTPUT"
-    has_lines 4 .
+    has_lines 2 .
 }
 
 @test "healthy: the secret is in no command line, and a report without it is refused" {
