@@ -153,6 +153,18 @@ static void end_launch(const struct watchdog *watchdog)
             kill(rank->pid, SIGKILL);
 }
 
+/* A parent that no launcher started is no rank, and so is not looked at. */
+static bool were_spawned(const struct ranks *ranks)
+{
+    EACH_IN (rank, ranks) {
+        AUTO_TEXT_MAP struct text_map environment = process_environment(rank->pid);
+        if (text_map_get(&environment, "OMPI_PARENT_PORT") ||
+            text_equal(text_map_get(&environment, "PMI_SPAWNED"), "1"))
+            return true;
+    }
+    return false;
+}
+
 static void report_to_srun(struct watchdog *watchdog, double still)
 {
     const struct agent_orders *orders = &watchdog->agent->orders;
@@ -172,6 +184,8 @@ static void report_to_srun(struct watchdog *watchdog, double still)
         .is_moving = watchdog->latest.is_moving,
         .has_stopped = watchdog->has_stopped,
         .doubt = (char *)snapshot_doubt(&watchdog->baseline, &watchdog->latest, still)};
+    if (step && still >= orders->policy.hang_seconds && were_spawned(&watchdog->ranks))
+        report.doubt = "they were spawned, and may wait for their parent";
     AUTO_JSON json_object *json =
         srun_ask(&orders->srun, watch_report_write(&report), REPORT_WAIT_MS);
     READ_MESSAGE(watch_reply, reply, json);

@@ -109,3 +109,22 @@ start_over_ssh() {
     has_lines 1 'belongs inside the batch script'
     run -1 grep -E 'MPI_DIAG_RUN|mpi-diag-probe' "$WORK/out"
 }
+
+@test "healthy: spawned ranks that wait for a parent on another host are not killed" {
+    without_plugin
+    cat >"$WORK/app.py" <<'END'
+import sys, time
+from mpi4py import MPI
+parent = MPI.Comm.Get_parent()
+if parent:
+    parent.Recv(bytearray(1), 0)
+else:
+    children = MPI.COMM_SELF.Spawn(sys.executable, [__file__], 2)
+    time.sleep(5)
+    for child in 0, 1:
+        children.Send(b"x", child)
+END
+    run -0 user OMPI_MCA_rmaps_base_oversubscribe=1 salloc -w n1 -n2 \
+        mpi-diag run --mpi-diag=hang=1,kill-on-hang python3 "$WORK/app.py"
+    has_lines 1 'warning \[possible-hang\] n1: .*spawned'
+}
