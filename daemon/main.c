@@ -70,6 +70,7 @@ static void on_signal(evutil_socket_t number, short what, void *argument)
     } else if (load_config(daemon, "; keeping the old settings")) {
         log_line(LOG_INFO, "reloaded the configuration");
         health_refresh(&daemon->health);
+        recorder_reload(&daemon->recorder);
     }
 }
 
@@ -102,7 +103,11 @@ static void serve(struct daemon *daemon, int listener)
     }
     contexts_open(&daemon->contexts, daemon->events, &daemon->config, &daemon->health);
     health_open(&daemon->health, daemon->events, &daemon->config);
-    recorder_open(&daemon->recorder, daemon->events, &daemon->config);
+    /* systemd names the unit's StateDirectory=. */
+    const char *named = getenv("STATE_DIRECTORY");
+    const char *state = text_empty(named) ? STATE_DIRECTORY : named;
+    draining_open(&daemon->draining, state);
+    recorder_open(&daemon->recorder, daemon->events, &daemon->config, state);
     struct server *server =
         server_create(daemon->events, listener,
                       (struct server_rules){REQUEST_LIMIT, CLIENT_MS, CLIENTS_PER_USER, CLIENTS,
@@ -118,6 +123,7 @@ static void serve(struct daemon *daemon, int listener)
     unlink(SOCKET_FILE);
     server_destroy(server);
     recorder_close(&daemon->recorder);
+    draining_close(&daemon->draining);
     health_close(&daemon->health);
     contexts_close(&daemon->contexts);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)

@@ -87,7 +87,7 @@ static char *end_text(const struct entry *entry)
     if (text_equal(entry->end, END_MEMORY))
         return text_format("ran out of memory on %s", entry->node);
     if (text_equal(entry->end, END_LOST))
-        return text_format("lost its slurmstepd on %s", entry->node);
+        return text_format("was lost, as %s went down or its slurmstepd died", entry->node);
     if (text_equal(entry->end, END_KILLED))
         return text_copy("was killed");
     AUTO_FREE char *who = text_equal(entry->step, "batch")
@@ -139,6 +139,9 @@ void one_job_show(json_object *report)
         if (reported->program)
             say(reported->mpi ? "    %-9s program %s, with %s" : "    %-9s program %s", "reported",
                 reported->program, reported->mpi);
+        if (reported->crash.present)
+            say("    %-9s rank %d died of signal %d", "reported", reported->crash.rank,
+                reported->crash.signal);
         show_findings("reported", &reported->findings);
         show_ids("changes made", &reported->changed);
         show_ids("changes withheld", &reported->would_change);

@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { READINGS_LIMIT = 20 };
-
 void script_start(struct script *script, struct outlet *outlet, const char *node)
 {
     *script = (struct script){outlet, node};
@@ -64,16 +62,11 @@ void script_take_launch(struct script *script, pid_t launcher)
 
 static void judge_waiting(struct script *script, const struct rank_failure *failure)
 {
-    if (script->told_waiting || script->readings++ >= READINGS_LIMIT)
-        return;
     AUTO_FINDINGS struct findings findings = {0};
     AUTO_RANGES struct ranges ranks = {0};
     ranges_parse(&ranks, failure->waiting);
     outputs_add_all(&script->outputs, &failure->outputs);
-    CLEANUP(output_reading_clear)
-    struct output_reading reading = outputs_read(&script->outputs, false);
-    verdict_on_waiting(&findings, &reading, &ranks, failure->node);
-    script->told_waiting = findings.count > 0;
+    waiting_judge(&script->waiting, &script->outputs, &ranks, failure->node, &findings);
     if (findings.count)
         outlet_deliver(script->outlet, &findings);
 }
@@ -102,13 +95,6 @@ void script_take_failure(struct script *script, const struct rank_failure *failu
         script->first_words = outputs_read(&script->outputs, true);
 }
 
-/* It is the job's cause, whatever the script makes of it. */
-static void keep_first_step(struct script *script, const struct script_news *news)
-{
-    record_copy(&script_news_type, &script->step, news);
-    history_tell_findings(&script->outlet->report, &news->verdict);
-}
-
 void script_take_step(struct script *script, const struct script_news *news)
 {
     if (!verdict_in(&news->verdict))
@@ -118,7 +104,7 @@ void script_take_step(struct script *script, const struct script_news *news)
     if (script->step.step || script->has_failed_launch)
         script->other_failed_steps++;
     else
-        keep_first_step(script, news);
+        record_copy(&script_news_type, &script->step, news);
     if (script->has_failed_launch)
         return;
     /* What follows the latest step's verdict is the script's own. */
@@ -183,6 +169,7 @@ static void recall_step(struct script *script, struct findings *findings)
         return;
     }
     findings_copy(&script->outlet->report.shown, &script->step.verdict);
+    history_tell_findings(&script->outlet->report, &script->step.verdict);
     AUTO_FREE char *which =
         text_format(script->other_failed_steps ? "step %s (and later %d more)" : "step %s",
                     script->step.step, script->other_failed_steps);
