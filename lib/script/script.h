@@ -22,6 +22,8 @@ struct script {
     struct stack_groups ranks; /* where the watchdog last saw those of this node */
     struct waiting waiting;
     bool has_failed_launch; /* an mpirun has ended with an error, so `failure` is settled */
+    struct output_reading first_words; /* as the output was when that mpirun ended */
+    bool has_later_failure;            /* whose words must not be taken for the first one's */
 };
 
 /* Before the script prints anything. */
