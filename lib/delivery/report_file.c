@@ -34,6 +34,13 @@ char *report_file_name(const char *pattern, const char *job, const char *step)
     return name;
 }
 
+bool report_file_is_by_step(const char *pattern)
+{
+    AUTO_FREE char *first = pattern ? report_file_name(pattern, "1", "0") : NULL;
+    AUTO_FREE char *second = pattern ? report_file_name(pattern, "1", "1") : NULL;
+    return !text_equal(first, second);
+}
+
 char *report_file_problem(const char *pattern)
 {
     AUTO_FREE char *name = strlen(pattern) < PATH_MAX ? report_file_name(pattern, "1", "0") : NULL;

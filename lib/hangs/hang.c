@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define KEY_REMEDY                                                                                 \
-    "For MPICH 4.2.0 and 4.2.1, run with --mpi-diag and leave PMIX_MCA_gds unset; or use MPICH "   \
+    "For MPICH 4.2.0 and 4.2.1, use srun --mpi-diag and leave PMIX_MCA_gds unset; or use MPICH "   \
     "4.2.3"
 
 /* A rank in any other call may be polling or working. */

@@ -1,5 +1,6 @@
 #include "spank/srun/running_step.h"
 
+#include "lib/delivery/report_file.h"
 #include "lib/script/enclosing.h"
 #include "lib/util/child.h"
 #include "lib/util/deadline.h"
@@ -191,7 +192,9 @@ void running_step_conclude(struct running_step *step, const char *report_file, b
     step_report_end(report, step->was_ended && !step->deaths.count
                                 ? (struct death){true, .signal = SIGKILL}
                                 : deaths_first(&step->deaths));
-    step->outlet.report_file = report_file;
+    /* mpirun does not wait for its srun, which could replace the job's report after its end. */
+    if (!report->launches || !step->has_script_agent || report_file_is_by_step(report_file))
+        step->outlet.report_file = report_file;
     running_step_deliver(step, &findings);
     step_verdict_pass_on(step);
 }
