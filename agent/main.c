@@ -13,6 +13,7 @@
 #include "agent/task_launch.h"
 #include "agent/under_run.h"
 #include "agent/watchdog.h"
+#include "agent/watchdog_run.h"
 #include "lib/hangs/last_look.h"
 #include "lib/messages/agent_socket.h"
 #include "lib/slurm/step_id.h"
@@ -102,7 +103,7 @@ static void answer_caller(void)
         rank_launch_answer(&agent, link, caller.pid, &question);
         cpu_watch_rank_starts(&cpu_watch);
         if (agent.run.socket)
-            watchdog_start_under_run(&watchdog, &agent, caller.pid);
+            run_watch_start(&watchdog, &agent, caller.pid);
         break;
     case NOTICE_FINALIZE:
         note_finalize(caller.pid, &link);

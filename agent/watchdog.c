@@ -1,5 +1,6 @@
 #include "agent/watchdog.h"
 
+#include "agent/watchdog_run.h"
 #include "lib/hangs/node_records.h"
 #include "lib/slurm/step_id.h"
 #include "lib/stacks/look.h"
@@ -7,7 +8,6 @@
 #include "lib/util/deadline.h"
 #include "lib/util/process.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 enum { REPORT_WAIT_MS = 1000 };
@@ -47,43 +47,10 @@ void watchdog_start(struct watchdog *watchdog, struct agent *agent, const struct
     descriptors_allow_all();
 }
 
-void watchdog_start_under_run(struct watchdog *watchdog, struct agent *agent, pid_t rank)
-{
-    const struct agent_orders *orders = &agent->orders;
-    const struct rank_record *record = records_find(&agent->records, rank);
-    if (watchdog->agent || !orders->policy.hang_seconds || !orders->srun.port || !record)
-        return;
-    bool by_srun = record->facts.launcher == LAUNCHER_SRUN;
-    *watchdog = (struct watchdog){
-        .is_on = true,
-        .agent = agent,
-        .jobs = by_srun ? text_format("%u", orders->job) : NULL,
-        .world = by_srun ? step_id_text(orders->step) : text_copy(WORLD_OF_MPIRUN),
-        .next_look = deadline_in(watch_interval_ms(orders->policy.hang_seconds))};
-    AUTO_FREE char *own_tasks = process_variable(rank, "SLURM_GTIDS");
-    if (by_srun && !agent->facts.heterogeneous)
-        ranges_parse(&watchdog->expected, own_tasks);
-    descriptors_allow_all();
-}
-
-static struct ranks recorded_ranks(const struct watchdog *watchdog)
-{
-    struct ranks ranks = {0};
-    EACH_IN (record, &watchdog->agent->records)
-        if (record->number >= 0 && !record->is_child && record_is_alive(record))
-            *APPEND(&ranks) = (struct rank){record->number,
-                                            record->size,
-                                            text_copy(watchdog->world),
-                                            process_living_thread(record->pid),
-                                            record->started,
-                                            .has_mpi = true};
-    return ranks;
-}
-
 static struct ranks find_ranks(const struct watchdog *watchdog)
 {
     if (!watchdog->jobs)
-        return recorded_ranks(watchdog);
+        return run_watch_ranks(watchdog);
     struct ranks ranks = ranks_find(watchdog->jobs, watchdog->world, watchdog->agent->orders.node);
     /* A batch script's `mpi-diag run` watches its own. */
     AUTO_FREE char *run = watchdog->for_mpirun && ranks.count
@@ -143,55 +110,27 @@ static void look(struct watchdog *watchdog, int seconds)
     watchdog->latest = snapshot;
 }
 
-/* mpirun then ends the others, and exits with a failure. */
-static void end_launch(const struct watchdog *watchdog)
-{
-    if (watchdog->jobs)
-        launch_cancel_step(&watchdog->agent->orders);
-    EACH_IN (rank, &watchdog->ranks)
-        if (process_started(rank->pid) == rank->started)
-            kill(rank->pid, SIGKILL);
-}
-
-/* A parent that no launcher started is no rank, and so is not looked at. */
-static bool were_spawned(const struct ranks *ranks)
-{
-    EACH_IN (rank, ranks) {
-        AUTO_TEXT_MAP struct text_map environment = process_environment(rank->pid);
-        if (text_map_get(&environment, "OMPI_PARENT_PORT") ||
-            text_equal(text_map_get(&environment, "PMI_SPAWNED"), "1"))
-            return true;
-    }
-    return false;
-}
-
 static void report_to_srun(struct watchdog *watchdog, double still)
 {
     const struct agent_orders *orders = &watchdog->agent->orders;
-    AUTO_FREE char *step =
-        watchdog->agent->run.socket ? text_format("%u.%u", orders->job, orders->step) : NULL;
     struct watch_report report = {
         .node = orders->node,
-        .step = step,
-        .by_srun = step && watchdog->jobs,
         .groups = watchdog->latest.groups,
-        .sizes = watchdog->agent->run.socket ? watchdog->latest.sizes : (struct world_sizes){0},
         .still = still,
-        .done = watchdog->agent->run.socket && (!watchdog->is_on || !watchdog->ranks.count),
         /* They are most of the message, and are not judged earlier. */
         .waits = still >= orders->policy.hang_seconds ? watchdog->latest.waits : NULL,
         .may_have_thread = snapshot_may_have_thread(&watchdog->baseline, &watchdog->latest),
         .is_moving = watchdog->latest.is_moving,
         .has_stopped = watchdog->has_stopped,
         .doubt = (char *)snapshot_doubt(&watchdog->baseline, &watchdog->latest, still)};
-    if (step && still >= orders->policy.hang_seconds && were_spawned(&watchdog->ranks))
-        report.doubt = "they were spawned, and may wait for their parent";
+    if (watchdog->agent->run.socket)
+        run_watch_complete(watchdog, &report);
     AUTO_JSON json_object *json =
         srun_ask(&orders->srun, watch_report_write(&report), REPORT_WAIT_MS);
     READ_MESSAGE(watch_reply, reply, json);
     watchdog->others_move = reply.others_move;
     if (reply.ends_launch)
-        end_launch(watchdog);
+        run_watch_end_launch(watchdog);
 }
 
 /*
@@ -272,6 +211,7 @@ static void look_if_still(struct watchdog *watchdog)
 {
     const struct agent_orders *orders = &watchdog->agent->orders;
     int seconds = orders->policy.hang_seconds;
+    /* A run takes a silent node for gone. */
     bool is_under_run = watchdog->agent->run.socket;
     if (step_runs(watchdog) && records_move(watchdog, seconds)) {
         if (is_under_run)
