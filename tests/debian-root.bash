@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# For on-debian-13 and in-vm: a Debian of their own, in a folder.
+# For on-debian and in-vm: a Debian of their own, in a folder.
 
-# usage: bootstrap SUITE FOLDER    From the mirror that this machine uses.
+# usage: bootstrap SUITE FOLDER [PACKAGE...]    From the mirror that this machine uses.
 bootstrap() {
     [[ -e $2/bootstrapped ]] && return
     local mirror
@@ -13,6 +13,8 @@ bootstrap() {
     mkdir -p "$2"
     unshare --mount debootstrap --variant=minbase "$1" "$2" ${mirror:+"$mirror"} >/dev/null
     echo force-unsafe-io >"$2/etc/dpkg/dpkg.cfg.d/no-sync"
+    # debootstrap has just fetched and verified the package lists.
+    within "$2" LISTS_ARE_FRESH=yes tests/install-packages "${@:3}"
     touch "$2/bootstrapped"
 }
 

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What cmocka 2 prefers to assert_in_range, cmocka 1 lacks. */
+#define CMOCKA_DISABLE_DEPRECATION_WARNINGS
 #include <cmocka.h>
 
 void test_register(const char *name, CMUnitTestFunction function);
