@@ -11,6 +11,14 @@
 
 enum { DISCOVERY_LIMIT_MS = 30000 };
 
+/* MPIs bring their own hwloc. Every version from 2 on reads this format, and 2 reads no later one.
+ */
+#if HWLOC_API_VERSION >= 0x00030000
+#define XML_FORMAT HWLOC_TOPOLOGY_EXPORT_XML_FLAG_V2
+#else
+#define XML_FORMAT 0
+#endif
+
 static void describe(hwloc_topology_t topology, json_object *description)
 {
     static const struct {
@@ -41,7 +49,7 @@ static int discover(void *unused)
         hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_ALL) < 0 ||
         hwloc_topology_load(topology) < 0 ||
         hwloc_topology_allow(topology, NULL, NULL, HWLOC_ALLOW_FLAG_ALL) < 0 ||
-        hwloc_topology_export_xmlbuffer(topology, &xml, &length, 0) < 0 ||
+        hwloc_topology_export_xmlbuffer(topology, &xml, &length, XML_FORMAT) < 0 ||
         !file_replace(TOPOLOGY_FILE, xml, 0644)) {
         dprintf(STDOUT_FILENO, "%m");
         return 1;
