@@ -9,10 +9,11 @@
 enum { SCANCEL_LIMIT_MS = 2000, TOLD_LIMIT = 1000 };
 
 /* In `srun env NAME=VALUE program`, these are the user's settings as much as exported ones. */
-static void adopt_psm2_settings(struct plan *plan, const struct text_map *assignments)
+static void adopt_hfi_settings(struct plan *plan, const struct text_map *assignments)
 {
     EACH_IN (pair, assignments)
-        if (text_starts(pair->name, "PSM2_") || text_starts(pair->name, "HFI_"))
+        if (text_starts(pair->name, "PSM2_") || text_starts(pair->name, "HFI_") ||
+            text_starts(pair->name, "FI_OPX_"))
             text_map_set(&plan->environment, pair->name, pair->value);
 }
 
@@ -20,7 +21,7 @@ void launch_decide(struct agent *agent, struct launch *launch)
 {
     struct plan *plan = &launch->plan;
     plan_add(plan, &launch->found.findings, &launch->found.changes);
-    adopt_psm2_settings(plan, &launch->found.assignments);
+    adopt_hfi_settings(plan, &launch->found.assignments);
     if (!policy_refuses(plan->policy, &plan->findings))
         contexts_grant(agent, plan, &launch->facts, launch->found.hfi_use);
     launch->decision = allocate(sizeof *launch->decision);

@@ -28,10 +28,26 @@ static size_t oldest;
 /* The variables that the checks read, but for those in which a launcher numbers its ranks. */
 static bool bears_on_checks(const char *name)
 {
-    static const char *const starts[] = {
-        "OMPI_MCA_osc", "OMPI_MCA_btl", "OMPI_MCA_pml", "OMPI_MCA_mtl", "OMPI_MCA_mca_",
-        "PMIX_MCA_",    "MPIR_CVAR_",   "MPICH_",       "PSM2_",        "HFI_",
-        "FI_",          "UCX_",         "OMP_",         "OPAL_",        CHANGES_VARIABLE};
+    static const char *const starts[] = {"OMPI_MCA_osc",
+                                         "OMPI_MCA_btl",
+                                         "OMPI_MCA_pml",
+                                         "OMPI_MCA_mtl",
+                                         "OMPI_MCA_mca_",
+                                         "PMIX_MCA_",
+                                         "MPIR_CVAR_",
+                                         "MPICH_",
+                                         "PSM2_",
+                                         "HFI_",
+                                         "FI_",
+                                         "UCX_",
+                                         "OMP_",
+                                         "OPAL_",
+                                         "I_MPI_PMI",
+                                         "I_MPI_OFI_",
+                                         "I_MPI_FABRICS",
+                                         "OMPI_MCA_opal_common_ofi",
+                                         "OMPI_MCA_mpi_memory",
+                                         CHANGES_VARIABLE};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (text_starts(name, starts[i]))
             return true;
