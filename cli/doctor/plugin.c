@@ -145,7 +145,7 @@ static bool finds_library(const struct elf_file *plugin, const char *name)
             text_append(&folders, "%s%s", folders ? ":" : "", text);
     AUTO_TEXT_MAP struct text_map environment = {0};
     text_map_set(&environment, "LD_LIBRARY_PATH", folders);
-    struct elf_file *library = linkage_search(name, &environment);
+    struct elf_file *library = linkage_search(name, NULL, &environment);
     bool found = library != NULL;
     elf_file_close(library);
     return found;

@@ -1,5 +1,7 @@
 #include "lib/checks/hfi_route.h"
 
+#include "lib/program/libfabric.h"
+
 #include <string.h>
 
 static bool will_open_adapter(const struct situation *here)
@@ -8,17 +10,14 @@ static bool will_open_adapter(const struct situation *here)
     return here->facts->nodes > 1 || (devices && strcasestr(devices, "hfi"));
 }
 
-static bool chose_opx(const struct situation *here)
-{
-    const char *provider = variable(here, "FI_PROVIDER");
-    return mca_list_is_choice(provider) && mca_list_allows(provider, "opx");
-}
-
 static enum hfi_route libfabric_route(const struct situation *here)
 {
-    if (chose_opx(here))
-        return ROUTE_UNKNOWN;
-    return mca_list_allows(variable(here, "FI_PROVIDER"), "psm2") ? ROUTE_LIBFABRIC : ROUTE_NONE;
+    static const enum hfi_route routes[] = {[OPA_NONE] = ROUTE_NONE,
+                                            [OPA_PSM2] = ROUTE_LIBFABRIC,
+                                            [OPA_OPX] = ROUTE_OPX,
+                                            [OPA_OLD_OPX] = ROUTE_OLD_OPX,
+                                            [OPA_UNSEEN_OPX] = ROUTE_UNKNOWN};
+    return routes[libfabric_opa_provider(here->mpi, &here->program->linkage, here->environment)];
 }
 
 static enum hfi_route open_mpi_route(const struct situation *here)
@@ -79,8 +78,9 @@ struct hfi_use hfi_use_of(const struct situation *here)
     struct hfi_use use = {.route = route_of(here)};
     const struct mpi *mpi = here->mpi;
     use.certain = mpi && mpi->family == FAMILY_OPEN_MPI && use.route == ROUTE_PSM2;
-    if (use.route == ROUTE_UNKNOWN)
-        use.who = text_copy(mpi && !chose_opx(here) ? mpi->title : "libfabric's opx provider");
+    if (use.route == ROUTE_UNKNOWN && mpi)
+        use.who = text_copy(libfabric_route(here) == ROUTE_UNKNOWN ? "libfabric's opx provider"
+                                                                   : mpi->title);
     /* The variable replaces the list in Open MPI's files, which must be carried over. */
     if (!here->without_files)
         judge_btl(here, &use);

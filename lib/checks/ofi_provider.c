@@ -1,15 +1,17 @@
 /* libfabric is told to use only providers whose hardware or files are not here. */
 #include "lib/checks/check.h"
 
+#include "lib/program/libfabric.h"
 #include "lib/util/files.h"
 
 #include <string.h>
 
+/* udev may rename any verbs device but an HFI, so mlx5_0 can be ibp59s0 or rocep1s0. */
 static const struct {
     const char *provider, *device;
 } hardware[] = {
     {"psm2", "infiniband/hfi*"}, {"opx", "infiniband/hfi*"}, {"cxi", "cxi/cxi*"},
-    {"verbs", "infiniband/*"},   {"efa", "infiniband/*"},    {"mlx", "infiniband/mlx*"},
+    {"verbs", "infiniband/*"},   {"efa", "infiniband/*"},    {"mlx", "infiniband/*"},
 };
 
 static bool may_work(const struct situation *here, const char *provider)
@@ -20,15 +22,14 @@ static bool may_work(const struct situation *here, const char *provider)
     return !text_starts(provider, "ofi_");
 }
 
-static void check_providers(struct situation *here)
+static void check_filter(struct situation *here, const char *place, const char *list)
 {
-    const char *list = variable(here, "FI_PROVIDER");
     AUTO_STRINGS struct strings providers = strings_split(list, ",;");
     EACH_STRING (provider, &providers)
         if (may_work(here, *provider))
             return;
     if (mca_list_is_choice(list))
-        finding_remedy(warn(here, "FI_PROVIDER=%s needs an adapter that this node lacks", list),
+        finding_remedy(warn(here, "%s needs an adapter that this node lacks", place),
                        "Unset it, or name a provider that `mpi-diag health` lists on the nodes");
 }
 
@@ -48,6 +49,8 @@ void check_ofi_provider(struct situation *here)
 {
     if (!mpi_uses(here->mpi, here->environment, "ofi"))
         return;
-    check_providers(here);
+    AUTO_TEXT_MAP struct text_map filters = libfabric_filters(here->mpi, here->environment);
+    EACH_IN (filter, &filters)
+        check_filter(here, filter->name, filter->value);
     check_path(here);
 }

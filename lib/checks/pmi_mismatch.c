@@ -17,7 +17,10 @@ static char *cause_of(const struct situation *here)
         return text_format("but was started by %s", launcher_name(here));
     if (text_equal(type, "none"))
         return text_copy("which needs PMI, and srun was told to offer none");
-    return text_format("which does not support %s", text_starts(type, "pmix") ? "PMIx" : "PMI-2");
+    const char *choice = here->mpi->pmi_choice;
+    return text_format("which does not support %s%s%s",
+                       text_starts(type, "pmix") ? "PMIx" : "PMI-2", choice ? " with " : "",
+                       choice ? choice : "");
 }
 
 /* Separate copies are sometimes meant, as in task farms and Python programs that merely import MPI.
@@ -76,8 +79,20 @@ static void check_nesting(struct situation *here)
                        "Use srun or mpirun, but not both");
 }
 
+/* Hydra has Intel MPI ignore its variables. */
+static void check_choice(struct situation *here)
+{
+    const struct mpi *mpi = here->mpi;
+    if (mpi && mpi->pmi_choice && !mpi_launch_type(mpi) && !mpi->needs_no_pmi &&
+        here->facts->rank.launcher != LAUNCHER_HYDRA && may_start_mpi(here))
+        finding_remedy(warn(here, "%s leaves %s no start-up protocol; it would abort in MPI_Init",
+                            mpi->pmi_choice, mpi->title),
+                       "Unset I_MPI_PMI, and name Slurm's libpmi2.so or libpmix.so");
+}
+
 void check_pmi_mismatch(struct situation *here)
 {
+    check_choice(here);
     check_nesting(here);
     check_protocol(here);
 }

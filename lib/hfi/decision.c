@@ -1,17 +1,23 @@
 #include "lib/hfi/decision.h"
 
+#include "lib/hfi/opx.h"
 #include "lib/hfi/psm2.h"
 #include "lib/report/ids.h"
 
 #include <limits.h>
 #include <string.h>
 
-static void choose_units(struct hfi_demand *demand, const struct hfi_units *units,
-                         const struct psm2_settings *settings)
+static bool is_opx(enum hfi_route route)
+{
+    return route == ROUTE_OPX || route == ROUTE_OLD_OPX;
+}
+
+static void choose_units(struct hfi_demand *demand, const struct hfi_units *units, int pinned_unit,
+                         bool opens_each)
 {
     unsigned mask = hfi_units_active(units);
-    if (settings->pinned_unit >= 0)
-        mask &= settings->pinned_unit < UNITS_LIMIT ? 1U << settings->pinned_unit : 0;
+    if (pinned_unit >= 0)
+        mask &= pinned_unit < UNITS_LIMIT ? 1U << pinned_unit : 0;
     demand->claim.units = mask;
     demand->total = demand->free = INT_MAX;
     for (int unit = 0; unit < UNITS_LIMIT; unit++)
@@ -19,7 +25,7 @@ static void choose_units(struct hfi_demand *demand, const struct hfi_units *unit
             demand->total = smaller(demand->total, units->unit[unit].total);
             demand->free = smaller(demand->free, units->unit[unit].free);
         }
-    demand->rails = settings->multirail ? 1 : __builtin_popcount(mask);
+    demand->rails = opens_each ? 1 : __builtin_popcount(mask);
 }
 
 static const char *fixing_choice(const struct psm2_settings *settings, struct hfi_use use)
@@ -47,15 +53,46 @@ static void size_claim(struct hfi_demand *demand, const struct psm2_settings *se
         demand->claim.need = outcome.contexts;
 }
 
+/* opx takes no cap. It fills each context with a group of endpoints before it opens the next. */
+static void size_opx_claim(struct hfi_demand *demand, const struct opx_settings *settings)
+{
+    int endpoints = demand->ranks * (demand->use.btl_choice ? 2 : 1);
+    bool can_share = demand->use.route == ROUTE_OPX;
+    bool shares = can_share && settings->shares;
+    int group = settings->group ? settings->group : demand->ranks_per_context;
+    if (!can_share)
+        demand->ranks_per_context = 1;
+    else if (settings->refuses_sharing || settings->group)
+        demand->choice = settings->refuses_sharing ? OPX_SHARING : OPX_GROUP;
+    if (!demand->choice)
+        demand->choice = demand->use.btl_choice;
+    if (!can_share || settings->refuses_sharing)
+        group = 1;
+    demand->largest_group = group;
+    demand->claim.kind = CLAIM_FIRM;
+    demand->claim.want = divide_up(endpoints, shares && settings->group ? group : 1);
+    demand->claim.need = divide_up(endpoints, group > 1 ? group : demand->rails);
+    /* How far it shares by default depends on the node's CPUs. */
+    demand->unaided = shares ? 0 : endpoints * (demand->use.btl_fix ? 2 : 1);
+}
+
 struct hfi_demand hfi_demand_of(const struct plan *plan, const struct step_facts *facts,
                                 struct hfi_use use, const struct hfi_units *units,
                                 int ranks_per_context)
 {
     struct psm2_settings settings = psm2_settings_read(&plan->environment);
     struct hfi_demand demand = {.use = use, .ranks_per_context = ranks_per_context};
+    if (is_opx(use.route)) {
+        struct opx_settings opx = opx_settings_read(&plan->environment);
+        demand.ranks = facts->local_tasks;
+        choose_units(&demand, units, opx.pinned_unit, opx.stripes);
+        if (demand.claim.units)
+            size_opx_claim(&demand, &opx);
+        return demand;
+    }
     if (use.route == ROUTE_NONE || !settings.uses_hfi)
         return demand;
-    choose_units(&demand, units, &settings);
+    choose_units(&demand, units, settings.pinned_unit, settings.multirail);
     if (!demand.claim.units)
         return demand;
 
@@ -106,14 +143,17 @@ static void report_shortage(struct plan *plan, const struct hfi_demand *demand, 
     int least = divide_up(demand->ranks, demand->ranks_per_context);
     AUTO_FREE char *available = availability(demand, most);
     struct finding *finding = NULL;
-    if (least > most) {
+    if (least > most || !demand->choice) {
         int fitting = most * demand->ranks_per_context;
-        finding = finding_add(&plan->findings, ID_HFI_CONTEXTS,
-                              demand->use.certain ? SEVERITY_ERROR : SEVERITY_WARNING,
-                              "%d rank%s on a node need at least %d Omni-Path context%s (%d ranks "
-                              "can share one), and %s",
-                              demand->ranks, plural(demand->ranks), least, plural(least),
-                              demand->ranks_per_context, available);
+        AUTO_FREE char *sharing =
+            demand->use.route == ROUTE_OLD_OPX
+                ? text_copy("opx shares none before libfabric 2.2")
+                : text_format("%d ranks can share one", demand->ranks_per_context);
+        finding = finding_add(
+            &plan->findings, ID_HFI_CONTEXTS,
+            demand->use.certain ? SEVERITY_ERROR : SEVERITY_WARNING,
+            "%d rank%s on a node need at least %d Omni-Path context%s (%s), and %s", demand->ranks,
+            plural(demand->ranks), least, plural(least), sharing, available);
         if (fitting)
             finding_remedy(finding, "At most %d ranks fit: use --ntasks-per-node=%d, on more nodes",
                            fitting, fitting);
@@ -137,15 +177,29 @@ static void set_noted(struct plan *plan, char **settings, const char *name, cons
     plan_set(plan, ID_HFI_CONTEXTS, name, value);
 }
 
-/* The driver joins contexts by uuid and user, and the provider's default uuid is a constant. */
-static void give_own_uuid(struct plan *plan)
+/* The driver joins contexts by uuid and user, and a provider's default is no step's own. */
+static void give_own_uuid(struct plan *plan, const char *name, const char *dash)
 {
-    AUTO_FREE char *uuid = text_format("6d706964-6961-4000-%04x-%04x%08x",
-                                       text_to_count(plan_get(plan, "SLURM_STEP_ID"), 0) >> 16,
-                                       text_to_count(plan_get(plan, "SLURM_STEP_ID"), 0) & 0xffff,
-                                       text_to_count(plan_get(plan, "SLURM_JOB_ID"), 0));
-    if (!plan_get(plan, "FI_PSM2_UUID"))
-        plan_set(plan, ID_HFI_CONTEXTS, "FI_PSM2_UUID", uuid);
+    int step = text_to_count(plan_get(plan, "SLURM_STEP_ID"), 0);
+    AUTO_FREE char *uuid =
+        text_format("6d706964%s6961%s4000%s%04x%s%04x%08x", dash, dash, dash, step >> 16, dash,
+                    step & 0xffff, text_to_count(plan_get(plan, "SLURM_JOB_ID"), 0));
+    if (!plan_get(plan, name))
+        plan_set(plan, ID_HFI_CONTEXTS, name, uuid);
+}
+
+/* In groups that are as small as the grant allows. Unlike PSM2's, opx's uuid stays on the node. */
+static void share_opx_contexts(struct plan *plan, const struct hfi_demand *demand, int contexts,
+                               char **settings)
+{
+    if (contexts >= demand->claim.want || demand->largest_group == 1)
+        return;
+    AUTO_FREE char *group = text_format("%d", divide_up(demand->claim.want, contexts));
+    if (!plan_get(plan, OPX_SHARING))
+        set_noted(plan, settings, OPX_SHARING, "1");
+    if (!plan_get(plan, OPX_GROUP))
+        set_noted(plan, settings, OPX_GROUP, group);
+    give_own_uuid(plan, "FI_OPX_UUID", "");
 }
 
 static void share_contexts(struct plan *plan, const struct hfi_demand *demand, int contexts,
@@ -166,21 +220,23 @@ static void apply_to_ranks(struct plan *plan, const struct hfi_demand *demand,
                            struct hfi_grant grant, char **settings)
 {
     if (demand->use.route == ROUTE_LIBFABRIC)
-        give_own_uuid(plan);
+        give_own_uuid(plan, "FI_PSM2_UUID", "-");
     if (!grant.contexts) {
         report_shortage(plan, demand, grant.most);
         return;
     }
-    if (demand->choice && demand->largest_group > demand->ranks_per_context) {
+    if (is_opx(demand->use.route)) {
+        share_opx_contexts(plan, demand, grant.contexts, settings);
+    } else if (demand->choice && demand->largest_group > demand->ranks_per_context) {
         finding_remedy(finding_add(&plan->findings, ID_HFI_CONTEXTS, SEVERITY_WARNING,
                                    "%s leaves too few Omni-Path contexts for %d ranks on a node: "
                                    "PSM2 may crash when more than %d share one",
                                    demand->choice, demand->ranks, demand->ranks_per_context),
                        "Drop that setting, and mpi-diag will choose a count that works");
         return;
-    }
-    if (grant.contexts < demand->ranks && (!demand->choice || demand->largest_group > 1))
+    } else if (grant.contexts < demand->ranks && (!demand->choice || demand->largest_group > 1)) {
         share_contexts(plan, demand, grant.contexts, settings);
+    }
     if (*settings && demand->unaided > demand->free * demand->rails) {
         AUTO_FREE char *cause =
             text_format("%d ranks on a node would open %d Omni-Path contexts, and %d are free",

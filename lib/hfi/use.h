@@ -10,6 +10,8 @@ enum hfi_route {
     ROUTE_PSM2,      /* directly on libpsm2 */
     ROUTE_LIBFABRIC, /* through libfabric's psm2 provider */
     ROUTE_UNKNOWN,   /* through code whose demand cannot be predicted */
+    ROUTE_OPX,       /* through libfabric's opx provider */
+    ROUTE_OLD_OPX,   /* the same, in a version that cannot share contexts */
 };
 
 struct hfi_use {

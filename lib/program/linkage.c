@@ -204,10 +204,18 @@ struct linkage linkage_resolve(struct elf_file *program, const struct text_map *
     return linkage;
 }
 
-struct elf_file *linkage_search(const char *name, const struct text_map *environment)
+struct elf_file *linkage_search(const char *name, const struct elf_file *caller,
+                                const struct text_map *environment)
 {
     struct search search = {.name = name};
-    struct elf_file *file = try_library_path(&search, environment, NULL);
+    if (strchr(name, '/'))
+        return try_path(&search, name);
+    struct elf_file *file =
+        caller && !caller->runpath ? try_list(&search, caller->rpath, caller) : NULL;
+    if (!file)
+        file = try_library_path(&search, environment, NULL);
+    if (!file && caller)
+        file = try_list(&search, caller->runpath, caller);
     if (!file)
         file = try_system(&search);
     strings_clear(&search.tried);

@@ -20,8 +20,9 @@ struct linkage {
 
 /* Takes over `program`. */
 struct linkage linkage_resolve(struct elf_file *program, const struct text_map *environment);
-/* A library as dlopen would find it from a program with no run path; NULL if there is none. */
-struct elf_file *linkage_search(const char *name, const struct text_map *environment);
+/* A library as dlopen would find it from `caller`, which may be NULL; NULL if there is none. */
+struct elf_file *linkage_search(const char *name, const struct elf_file *caller,
+                                const struct text_map *environment);
 /* The first library found whose name starts so, or NULL. */
 const struct elf_file *linkage_find(const struct linkage *linkage, const char *name_start);
 void linkage_clear(struct linkage *linkage);

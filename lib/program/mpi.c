@@ -21,10 +21,8 @@ struct mpis mpis_identify(const struct linkage *linkage, const struct text_map *
                             .vendor = "an unknown MPI",
                             .place = (size_t)(library - linkage->items),
                             .file = library->file};
-        if (elf_file_exports(mpi->file, "ompi_mpi_comm_world"))
-            open_mpi_describe(mpi, linkage, environment);
-        else
-            mpich_describe(mpi, linkage);
+        if (!open_mpi_describe(mpi, linkage, environment))
+            mpich_describe(mpi, linkage, environment);
         if (!mpi->version)
             mpi->version = text_copy("");
         mpi->title = text_format("%s%s%s", mpi->vendor, *mpi->version ? " " : "", mpi->version);
@@ -38,6 +36,7 @@ void mpis_clear(struct mpis *mpis)
         free(mpi->version);
         free(mpi->title);
         free(mpi->pmix_library);
+        free(mpi->pmi_choice);
         free(mpi->device);
         free(mpi->parameter_directory);
         free(mpi->component_directory);
@@ -61,6 +60,8 @@ bool mpi_uses(const struct mpi *mpi, const struct text_map *environment, const c
 {
     if (mpi->family == FAMILY_OPEN_MPI)
         return open_mpi_uses(mpi, environment, transport);
+    if (mpi_is_intels(mpi) && text_equal(text_map_get(environment, "I_MPI_FABRICS"), "shm"))
+        return false;
     /* Of several network modules, MPICH takes the one that is named, or else the first. */
     AUTO_STRINGS struct strings parts = strings_split(mpi->device, ":, ");
     const char *named = text_map_get(environment, "MPIR_CVAR_CH4_NETMOD");
@@ -72,7 +73,8 @@ bool mpi_uses(const struct mpi *mpi, const struct text_map *environment, const c
 
 const char *mpi_launch_type(const struct mpi *mpi)
 {
-    if (mpi->speaks_pmix)
+    /* PMI-2 needs no library of a matching version, and suits MPICH's family best. */
+    if (mpi->speaks_pmix && !(mpi->family == FAMILY_MPICH && mpi->speaks_pmi2))
         return "pmix";
     return mpi->speaks_pmi2 ? "pmi2" : NULL;
 }

@@ -16,6 +16,7 @@ struct mpi {
     const struct elf_file *file;
     bool speaks_pmix, speaks_pmi2, needs_no_pmi;
     char *pmix_library;
+    char *pmi_choice;          /* the variables that decide which of those it speaks, or NULL */
     char *device;              /* MPICH's, such as ch4:ofi */
     char *parameter_directory; /* Open MPI's */
     char *component_directory;
@@ -30,10 +31,16 @@ struct mpis {
 struct mpis mpis_identify(const struct linkage *linkage, const struct text_map *environment);
 void mpis_clear(struct mpis *mpis);
 
-/* Fills in what is particular to a family. */
-void open_mpi_describe(struct mpi *mpi, const struct linkage *linkage,
+/* Fill in what is particular to a family, and return false for an MPI that is not of it. */
+bool open_mpi_describe(struct mpi *mpi, const struct linkage *linkage,
                        const struct text_map *environment);
-void mpich_describe(struct mpi *mpi, const struct linkage *linkage);
+bool mpich_describe(struct mpi *mpi, const struct linkage *linkage,
+                    const struct text_map *environment);
+
+#define INTEL_MPI "Intel MPI"
+bool mpi_is_intels(const struct mpi *mpi);
+/* Intel MPI links no PMI library, and loads the one that its variables name. */
+void intel_mpi_find_pmi(struct mpi *mpi, const struct text_map *environment);
 
 bool open_mpi_has(const struct mpi *mpi, const char *framework, const char *component);
 /* Whether the component is built, and the settings in force allow it. */

@@ -7,12 +7,12 @@
 
 enum { NEIGHBOURHOOD = 4096 };
 
-/* From the vendors' documents. None of these has been run with mpi-diag. */
+/* Their builds and releases differ too much for any to count as tested. */
 static const struct derivative {
     const char *banner, *vendor, *device;
     bool speaks_pmi2;
 } derivatives[] = {
-    {"Intel(R) MPI Library", "Intel MPI", "ch4:ofi", true},
+    {"Intel(R) MPI Library", INTEL_MPI, "ch4:ofi", true},
     {"CRAY MPICH version", "Cray MPICH", "ch4:ofi", false},
     {"MVAPICH2 Version", "MVAPICH", NULL, true},
     {"MVAPICH Version", "MVAPICH", NULL, true},
@@ -37,20 +37,21 @@ static const char *find_device(const struct elf_file *file)
     return text;
 }
 
-/* Newer builds hide the symbol, but the constant still lies beside the device's. */
-static char *version_near(const struct elf_file *file, const char *device)
+/* A version that no symbol names still lies beside the constants that are printed with it. */
+static char *version_near(const struct elf_file *file, const char *neighbour)
 {
     const char *first = file->constants ? file->constants->d_buf : NULL;
-    if (!first || device < first || device >= first + file->constants->d_size)
+    if (!first || neighbour < first || neighbour >= first + file->constants->d_size)
         return NULL;
-    const char *from = device - first > NEIGHBOURHOOD ? device - NEIGHBOURHOOD : first;
+    const char *from = neighbour - first > NEIGHBOURHOOD ? neighbour - NEIGHBOURHOOD : first;
     char *version = NULL;
     ptrdiff_t nearest = NEIGHBOURHOOD;
-    for (const char *at = from; (at = elf_file_constant(file, ".", at)) && at - device < nearest;) {
+    for (const char *at = from;
+         (at = elf_file_constant(file, ".", at)) && at - neighbour < nearest;) {
         AUTO_FREE char *candidate = leading_version(at);
-        if (text_equal(candidate, at) && labs(at - device) < nearest) {
+        if (text_equal(candidate, at) && labs(at - neighbour) < nearest) {
             text_replace(&version, text_copy(at));
-            nearest = labs(at - device);
+            nearest = labs(at - neighbour);
         }
     }
     return version;
@@ -69,18 +70,27 @@ static const struct derivative *find_derivative(struct mpi *mpi)
     return NULL;
 }
 
-void mpich_describe(struct mpi *mpi, const struct linkage *linkage)
+/* Intel's MPII_Version_string is that of the MPICH which it was forked from. */
+static char *find_version(const struct mpi *mpi, const char *device)
+{
+    const char *version = elf_file_text_of(mpi->file, "MPII_Version_string");
+    if (mpi_is_intels(mpi))
+        return version_near(mpi->file, elf_file_constant(mpi->file, "MPI Library %s for", NULL));
+    return version ? leading_version(version) : version_near(mpi->file, device);
+}
+
+bool mpich_describe(struct mpi *mpi, const struct linkage *linkage,
+                    const struct text_map *environment)
 {
     const struct derivative *derivative = find_derivative(mpi);
     if (!derivative && !elf_file_constant(mpi->file, "MPICH Version:", NULL))
-        return;
+        return false;
     const char *device = find_device(mpi->file);
-    const char *version = elf_file_text_of(mpi->file, "MPII_Version_string");
     mpi->family = FAMILY_MPICH;
     mpi->vendor = derivative ? derivative->vendor : "MPICH";
     mpi->device = text_copy(derivative && !device ? derivative->device : device);
     if (!mpi->version)
-        mpi->version = version ? leading_version(version) : version_near(mpi->file, device);
+        mpi->version = find_version(mpi, device);
     mpi->major = mpi->version ? (int)strtol(mpi->version, NULL, 10) : 0;
 
     /* Its own dependencies decide: the strings of a build without PMIx name PMIx all the same. */
@@ -96,5 +106,10 @@ void mpich_describe(struct mpi *mpi, const struct linkage *linkage)
     if (own_client)
         mpi->speaks_pmi2 = derivative ? derivative->speaks_pmi2
                                       : elf_file_constant(mpi->file, "PMI_FD", NULL) != NULL;
-    mpi->tested = !derivative && own_client && mpi->speaks_pmi2 && mpi->major >= 4;
+    if (mpi_is_intels(mpi))
+        intel_mpi_find_pmi(mpi, environment);
+    bool only_pmix = mpi->speaks_pmix && !mpi->speaks_pmi2 && !mpi->needs_no_pmi;
+    mpi->tested = !derivative && (own_client ? mpi->speaks_pmi2 && mpi->major >= 4
+                                             : only_pmix && text_starts(mpi->version, "4.2."));
+    return true;
 }

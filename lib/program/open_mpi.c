@@ -32,7 +32,8 @@ static char *parameter_directory(const char *library_directory, const struct elf
 
 static void list_component_files(struct mpi *mpi, const char *library_directory)
 {
-    static const char *const places[] = {"openmpi/lib/openmpi3", "openmpi/lib/openmpi", "openmpi"};
+    static const char *const places[] = {"openmpi/lib/openmpi3", "openmpi/lib/openmpi40",
+                                         "openmpi/lib/openmpi", "openmpi"};
     for (size_t i = 0; i < COUNT_OF(places) && !mpi->component_directory; i++) {
         AUTO_FREE char *directory = text_format("%s/%s", library_directory, places[i]);
         AUTO_STRINGS struct strings files = files_matching(directory, "mca_*.so");
@@ -61,19 +62,31 @@ static void find_pmix_component(struct mpi *mpi, const struct text_map *environm
         mpi->speaks_pmix |= text_starts(*name, "pmix_ext") || text_starts(*name, "pmix_pmix");
         if (!text_starts(*name, "pmix_ext") || mpi->pmix_library)
             continue;
-        struct elf_file *pmix = linkage_search("libpmix.so.2", environment);
+        struct elf_file *pmix = linkage_search("libpmix.so.2", NULL, environment);
         mpi->pmix_library = pmix ? text_copy(pmix->path) : NULL;
         elf_file_close(pmix);
     }
 }
 
-void open_mpi_describe(struct mpi *mpi, const struct linkage *linkage,
+/* From version 6, libmpi has only the MPI functions, and all else is in libopen_mpi. */
+static const struct elf_file *find_core(const struct mpi *mpi, const struct linkage *linkage)
+{
+    EACH_STRING (name, &mpi->file->needed)
+        if (text_starts(*name, "libopen_mpi"))
+            return linkage_find(linkage, *name);
+    return mpi->file;
+}
+
+bool open_mpi_describe(struct mpi *mpi, const struct linkage *linkage,
                        const struct text_map *environment)
 {
+    const struct elf_file *core = find_core(mpi, linkage);
+    if (!core || !elf_file_exports(core, "ompi_mpi_comm_world"))
+        return false;
     const struct elf_file *pal = linkage_find(linkage, "libopen-pal");
     const struct elf_file *pmix = linkage_find(linkage, "libpmix.");
-    const char *version = elf_file_text_of(mpi->file, "ompi_version_string");
-    AUTO_FREE char *directory = real_directory(mpi->file->path);
+    const char *version = elf_file_text_of(core, "ompi_version_string");
+    AUTO_FREE char *directory = real_directory(core->path);
     mpi->family = FAMILY_OPEN_MPI;
     mpi->vendor = "Open MPI";
     /* The text is a banner in some releases: Open MPI v4.1.4, package: ... */
@@ -82,7 +95,7 @@ void open_mpi_describe(struct mpi *mpi, const struct linkage *linkage,
     mpi->major = version ? (int)strtol(version, NULL, 10) : 0;
     mpi->parameter_directory = parameter_directory(directory, pal, environment);
     list_component_files(mpi, directory);
-    list_built_in_components(mpi, mpi->file);
+    list_built_in_components(mpi, core);
     if (pal)
         list_built_in_components(mpi, pal);
 
@@ -91,8 +104,9 @@ void open_mpi_describe(struct mpi *mpi, const struct linkage *linkage,
     find_pmix_component(mpi, environment);
     mpi->speaks_pmi2 = open_mpi_has(mpi, "pmix", "s2");
     mpi->needs_no_pmi = open_mpi_has(mpi, "pmix", "s1");
-    mpi->tested = (mpi->major == 4 || mpi->major == 5) && mpi->speaks_pmix && !mpi->speaks_pmi2 &&
+    mpi->tested = mpi->major >= 4 && mpi->major <= 6 && mpi->speaks_pmix && !mpi->speaks_pmi2 &&
                   !mpi->needs_no_pmi && !open_mpi_has(mpi, "pmix", "cray");
+    return true;
 }
 
 bool open_mpi_has(const struct mpi *mpi, const char *framework, const char *component)

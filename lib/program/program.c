@@ -104,7 +104,7 @@ const struct mpi *program_open_mpi(struct program *program, const struct text_ma
         AUTO_FREE char *tool = command_on_path("ompi_info", environment);
         struct elf_file *file = open_mpi_beside(program->is_launcher ? program->line.path : NULL);
         if (!file)
-            file = linkage_search(OPEN_MPI_LIBRARY, environment);
+            file = linkage_search(OPEN_MPI_LIBRARY, NULL, environment);
         bool is_systems =
             !file || text_starts(file->path, "/lib") || text_starts(file->path, "/usr/lib");
         struct elf_file *modules = is_systems ? open_mpi_beside(tool) : NULL;

@@ -141,7 +141,7 @@ release_holder() {
     holds 'any(.changes[]; .name == "FI_PSM2_UUID")' "$REPORT"
 }
 
-@test "opx cannot be predicted, which is said, and nothing is refused" {
+@test "an opx that is not found cannot be predicted, which is said, and nothing is refused" {
     fake-hfi n1 1
     run user OMPI_MCA_mtl=ofi FI_PROVIDER=opx srun --mpi-diag --mpi=pmix -w n1 -n6 hello.openmpi
     ((status != 78))

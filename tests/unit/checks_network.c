@@ -32,6 +32,15 @@ LAUNCH_CHECK_TEST(ID_TCP_UNREACHABLE, named_interfaces_must_exist_and_the_others
         {"warning: openmpi-mca-params.conf:1 names no", ON_TCP,
          .files = SITE_MCA "btl_tcp_if_include = ib0,ib1"},
         {"warning: FI_TCP_IFACE=ib0 names no", ON_OFI, .environment = "FI_TCP_IFACE=ib0"},
+        {"fixed: openmpi-mca-params.conf:1 keeps TCP to the loopback", .changes = INCLUDE,
+         OPEN_MPI_6, .files = SITE_MCA "btl_tcp_if_include=lo"},
+        {"warning: reaches no other node |  | Name", ON_TCP,
+         .environment = INCLUDE "lo,127.0.0.0/8"},
+        {"warning: An administrator must", ON_TCP, .files = OVERRIDE_MCA "btl_tcp_if_include=lo"},
+        {"warning: FI_TCP_IFACE=lo keeps TCP", ON_OFI, .environment = "FI_TCP_IFACE=lo"},
+        {NULL, ON_TCP, .environment = INCLUDE "lo,eth0"},
+        {NULL, ON_TCP, .environment = INCLUDE "lo", .facts.nodes = 1},
+        {NULL, ON_TCP, .environment = INCLUDE "lo", .files = INFINIBAND},
         {.tells = "10.0.0.1 eth0, 172.17.0.1 br0", ON_TCP, BRIDGED},
         {.tells = "10.0.0.1 eth0", ON_TCP, BRIDGED, .environment = EXCLUDE "lo,br0"},
         {NULL, ON_TCP, BRIDGED, .environment = EXCLUDE "172.17.0.0/16"},
@@ -84,6 +93,11 @@ LAUNCH_CHECK_TEST(ID_OFI_PROVIDER, a_chosen_provider_needs_its_adapter_and_its_f
         {"warning: needs an adapter", ON_OFI, .environment = "FI_PROVIDER=Verbs;ofi_rxm"},
         {"warning: holds no provider", ON_OFI, .environment = "FI_PROVIDER_PATH=~/lib"},
         {NULL, ON_OFI, .environment = "FI_PROVIDER=psm2", .files = OMNI_PATH},
+        {"warning: I_MPI_OFI_PROVIDER=mlx needs", INTELS_MPI,
+         .environment = "I_MPI_OFI_PROVIDER=mlx"},
+        {NULL, INTELS_MPI, .environment = "I_MPI_OFI_PROVIDER=mlx I_MPI_FABRICS=shm"},
+        {NULL, ON_OFI, .environment = "I_MPI_OFI_PROVIDER=mlx"},
+        {NULL, ON_OFI, .environment = "FI_PROVIDER=mlx", .files = "sys/class/infiniband/ibp59s0"},
         {NULL, ON_OFI, .environment = "FI_PROVIDER=cxi,tcp"},
         {NULL, ON_OFI, .environment = "FI_PROVIDER=^psm2"},
         {NULL, ON_OFI, .environment = "FI_PROVIDER_PATH=~/bin:~/lib", .files = "lib/libtcp-fi.so"},
@@ -96,7 +110,11 @@ LAUNCH_CHECK_TEST(ID_OFI_PROVIDER, a_chosen_provider_needs_its_adapter_and_its_f
 LAUNCH_CHECK_TEST("cxi-no-vni", slingshot_needs_a_vni_wherever_the_adapter_is_opened)
 {
     static const struct launch_case cases[] = {
-        {"warning: --network=job_vni", CRAY_MPICH, .files = SLINGSHOT},
+        {"warning: SwitchType=switch/hpe_slingshot", CRAY_MPICH, .files = SLINGSHOT},
+        {"warning: Take no_vni out of --network or", CRAY_MPICH, .files = SLINGSHOT,
+         .environment = "SLURM_NETWORK=depth=2,no_vni"},
+        {"warning: Start the ranks with srun", ON_OFI, .files = SLINGSHOT,
+         .facts.rank.launcher = LAUNCHER_HYDRA},
         {"warning: --network=single_node_vni", ON_OFI, .files = SLINGSHOT, .facts.nodes = 1},
         {NULL, CRAY_MPICH, .files = SLINGSHOT, .facts.nodes = 1},
         {NULL, CRAY_MPICH, .files = SLINGSHOT, .environment = "SLINGSHOT_VNIS=1034"},
@@ -176,6 +194,9 @@ LAUNCH_CHECK_TEST("rma-window-failed", the_transport_follows_the_thread_level_th
 
 #define HFI .facts.exclude_btl = "ofi"
 #define ON_PSM2 OPEN_MPI("4.1.4"), .components = "pml_cm mtl_psm2"
+#define LIBFABRIC(providers) .libraries = {{"libfabric.so.1", .constants = (providers)}}
+#define PSM2 "psmx2_getinfo|"
+#define OPX "FI_OPX_UUID|endpoints_per_hfi_context"
 #define WITH_BTL ON_PSM2 " btl_ofi"
 
 /* contexts.c has the table of what follows from the route. */
@@ -201,6 +222,33 @@ LAUNCH_CHECK_TEST(ID_HFI_CONTEXTS, the_route_to_an_omni_path_adapter_follows_fro
          HFI,
          ON_OFI,
          .environment = "FI_PROVIDER=opx"},
+        {.tells = "libfabric", HFI, ON_OFI, LIBFABRIC(PSM2 OPX)},
+        {.tells = "opx", HFI, ON_OFI, LIBFABRIC(PSM2 OPX), .environment = "FI_PROVIDER=^psm2"},
+        {.tells = "opx", HFI, ON_OFI, LIBFABRIC(OPX)},
+        {.tells = "old opx", HFI, ON_OFI, LIBFABRIC("FI_OPX_UUID")},
+        {.tells = "no route", HFI, ON_OFI, LIBFABRIC("psm2|opx")},
+        {.tells = "opx",
+         HFI,
+         INTELS_MPI,
+         LIBFABRIC(PSM2 OPX),
+         .environment = "I_MPI_OFI_PROVIDER=opx"},
+        {.tells = "no route",
+         HFI,
+         INTELS_MPI,
+         LIBFABRIC(PSM2),
+         .environment = "I_MPI_OFI_PROVIDER=psm3"},
+        {.tells = "libfabric",
+         HFI,
+         INTELS_MPI,
+         .environment = "FI_PROVIDER_PATH=~/lib",
+         .libraries = {{"libfabric.so.1", .constants = "psm2"},
+                       {"libpsmx2-fi.so", .constants = PSM2}}},
+        {.tells = "opx",
+         HFI,
+         OPEN_MPI("5.0.3"),
+         .components = "pml_cm mtl_ofi",
+         LIBFABRIC(PSM2 OPX),
+         .files = SITE_MCA "mtl_ofi_provider_include = opx"},
         {.tells = "psm2", HFI, MPICH("ch3:psm")},
         {.tells = "no route", HFI, ON_UCX},
         {.tells = "unknown, MPICH 4.1.2", HFI, MPICH("")},

@@ -12,11 +12,16 @@ LAUNCH_CHECK_TEST("pmi-mismatch", only_a_sure_mismatch_of_protocols_is_an_error)
         {"error: does not support PMIx; it would abort, or run as 4 separate", MPICH("ch4:ofi")},
         {"error: Use: srun --mpi=pmi2", MPICH("ch4:ofi"), UNDER("none"),
          .program.imports = "mpi_init_thread_"},
-        {"warning: (untested)", MPICH_WITH_PMIX("4.2.0"), UNDER("pmi2")},
+        {"error: uses Open MPI 6.0.0rc2, which does not support PMI-2", OPEN_MPI_6, UNDER("pmi2")},
+        {"error: Use: srun --mpi=pmix", MPICH_WITH_PMIX("4.2.0"), UNDER("pmi2")},
+        {"error: Use: srun --mpi=pmix", MPICH_WITH_PMIX("4.2.3"), UNDER("none")},
+        {"warning: (untested)", MPICH_WITH_PMIX("4.3.0"), UNDER("pmi2")},
         {"warning: does not support PMIx", MPICH("ch4:ofi"),
          .program = {.needs = "libsolver.so", .imports = "solve"},
          .libraries = {{"libsolver.so", .needs = "libmpich.so.12", .imports = "MPI_Init"}}},
         {NULL, OPEN_MPI_4, UNDER("pmix_v4")},
+        {NULL, OPEN_MPI_6},
+        {NULL, MPICH_WITH_PMIX("4.2.0")},
         {NULL, MPICH("ch4:ofi"), UNDER("pmi2")},
         {NULL, MPICH("ch4:ofi"), UNDER("cray_shasta")},
         {NULL, OPEN_MPI("4.1.4"), .components = "pmix_ext3x pmix_s1", UNDER("none")},
@@ -42,7 +47,7 @@ LAUNCH_CHECK_TEST("pmi-mismatch", copies_are_refused_only_if_started_directly_or
          .program.imports = "solve"},
         {"warning: does not support PMIx", MPICH("ch4:ofi"), RANK},
         {"warning: does not support PMIx", MPICH("ch4:ofi"), AT_INIT, DIRECT},
-        {"warning: (untested)", MPICH_WITH_PMIX("4.2.0"), RANK, DIRECT, UNDER("pmi2")},
+        {"warning: (untested)", MPICH_WITH_PMIX("4.3.0"), RANK, DIRECT, UNDER("pmi2")},
         {NULL, MPICH("ch4:ofi"), RANK, DIRECT, UNDER("pmi2")},
         {NULL, MPICH("ch4:ofi"), RANK, DIRECT, .facts.tasks = 1},
         /* It may be a task farm, which the probe will show. */
@@ -68,6 +73,35 @@ LAUNCH_CHECK_TEST("pmi-mismatch", a_rank_is_judged_by_the_launcher_that_really_s
         {NULL, MPICH("ch4:ofi"), RANK, STARTED_BY(OTHER)},
         {NULL, MPICH("ch4:ofi"), RANK, STARTED_BY(NONE)},
         {NULL, OPEN_MPI_4, RANK, STARTED_BY(HYDRA), .facts.tasks = 1},
+    };
+    assert_launch_cases("pmi-mismatch", cases, COUNT_OF(cases));
+}
+
+#define PMI_LIBRARIES                                                                              \
+    .libraries = {{"libpmix.so", .exports = "PMIx_Init"}, {"libpmi2.so", .exports = "PMI2_Init"}}
+#define NAMED(library) .environment = "I_MPI_PMI_LIBRARY=~/lib/" library
+
+LAUNCH_CHECK_TEST("pmi-mismatch", intel_mpi_speaks_what_the_library_that_it_loads_speaks)
+{
+    static const struct launch_case cases[] = {
+        {"warning: Intel MPI 2021.17 (untested), which needs PMI", INTELS_MPI, UNDER("none")},
+        {"warning: does not support PMIx; it", INTELS_MPI},
+        {"warning: does not support PMIx with I_MPI_PMI_LIBRARY=~/lib/libpmi2.so", INTELS_MPI,
+         PMI_LIBRARIES, NAMED("libpmi2.so")},
+        {"warning: Use: srun --mpi=pmix", INTELS_MPI, PMI_LIBRARIES, NAMED("libpmix.so"),
+         UNDER("pmi2")},
+        {"warning: Use: srun --mpi=pmi2", INTELS_MPI, PMI_LIBRARIES, NAMED("absent.so")},
+        {"warning: I_MPI_PMI=pmi2 leaves Intel MPI 2021.17 no start-up protocol", INTELS_MPI,
+         PMI_LIBRARIES, NAMED("libpmix.so I_MPI_PMI=pmi2")},
+        {NULL, INTELS_MPI, PMI_LIBRARIES},
+        {NULL, INTELS_MPI, PMI_LIBRARIES, UNDER("pmi2")},
+        {NULL, INTELS_MPI, PMI_LIBRARIES, .environment = "I_MPI_PMI=pmi2"},
+        {NULL, INTELS_MPI, PMI_LIBRARIES, NAMED("libpmix.so I_MPI_PMI=pmix")},
+        {NULL, INTELS_MPI, PMI_LIBRARIES, NAMED("absent.so"), UNDER("pmi2")},
+        {NULL, INTELS_MPI, .libraries = {{"libpmi.so", .exports = "PMI_Init"}}, NAMED("libpmi.so"),
+         UNDER("none")},
+        {NULL, INTELS_MPI, PMI_LIBRARIES, NAMED("libpmix.so I_MPI_PMI=pmi2"), RANK,
+         STARTED_BY(HYDRA)},
     };
     assert_launch_cases("pmi-mismatch", cases, COUNT_OF(cases));
 }

@@ -84,6 +84,53 @@ TEST(a_step_gets_the_settings_that_make_it_fit)
     }
 }
 
+#define SHARING "FI_OPX_CONTEXT_SHARING="
+#define OPX_GROUP "FI_OPX_ENDPOINTS_PER_HFI_CONTEXT="
+#define OWN_UUID " FI_OPX_UUID=6d706964696140000000000000000000"
+
+TEST(opx_shares_contexts_no_more_than_it_must)
+{
+    static const char fixed[] = "fixed hfi-contexts-exhausted";
+    static const char warned[] = "warning hfi-contexts-exhausted";
+    static const struct {
+        enum hfi_route route;
+        const char *settings;
+        int units, free, ranks, need, want;
+        const char *changes, *findings;
+    } cases[] = {
+        {ROUTE_OPX, "", 1, 8, 8, 2, 8, "", ""},
+        {ROUTE_OPX, "", 1, 8, 9, 3, 9, SHARING "1 " OPX_GROUP "2" OWN_UUID, fixed},
+        {ROUTE_OPX, "PSM2_DEVICES=self", 1, 3, 9, 3, 9, SHARING "1 " OPX_GROUP "3" OWN_UUID, fixed},
+        {ROUTE_OPX, "", 1, 2, 9, 3, 9, "", warned},
+        {ROUTE_OPX, "FI_OPX_UUID=1 " OPX_GROUP "8", 1, 2, 9, 2, 9, SHARING "1", fixed},
+        {ROUTE_OPX, SHARING "yes", 1, 8, 9, 3, 9, OPX_GROUP "2" OWN_UUID, ""},
+        {ROUTE_OPX, SHARING "1 " OPX_GROUP "3", 1, 3, 9, 3, 3, "", ""},
+        {ROUTE_OPX, SHARING "1 " OPX_GROUP "9", 1, 8, 9, 9, 9, "", warned},
+        {ROUTE_OPX, SHARING "off", 1, 8, 9, 9, 9, "", warned},
+        {ROUTE_OLD_OPX, SHARING "1 " OPX_GROUP "3", 1, 8, 9, 9, 9, "", warned},
+        {ROUTE_OLD_OPX, "", 2, 8, 9, 5, 9, "", ""},
+        {ROUTE_OLD_OPX, "FI_OPX_HFI_SELECT=1", 2, 8, 9, 9, 9, "", warned},
+    };
+    EACH_CASE (row, cases) {
+        struct hfi_units units = {0};
+        for (int unit = 0; unit < row->units; unit++)
+            units.unit[unit] = (struct hfi_unit){8, row->free, true};
+        AUTO_PLAN struct plan plan = plan_create(&(struct policy){0}, settings_of(row->settings));
+        struct hfi_demand demand =
+            hfi_demand_of(&plan, &(struct step_facts){.local_tasks = row->ranks},
+                          (struct hfi_use){.route = row->route}, &units, 4);
+        hfi_apply(&plan, &demand, hfi_grant_unrecorded(&demand));
+        char *changes = text_copy("");
+        EACH_IN (change, &plan.changes)
+            text_append(&changes, "%s%s=%s", *changes ? " " : "", change->name, change->value);
+        assert_int_equal(demand.claim.kind, CLAIM_FIRM);
+        assert_int_equal(demand.claim.need, row->need);
+        assert_int_equal(demand.claim.want, row->want);
+        assert_text(changes, row->changes);
+        assert_findings(&plan.findings, row->findings);
+    }
+}
+
 TEST(steps_through_libfabric_get_uuids_of_their_own)
 {
     struct hfi_units units = {.unit[0] = {36, 36, true}};

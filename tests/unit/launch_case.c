@@ -129,11 +129,10 @@ static struct inspection inspect(const struct launch_case *row, const char *root
 
 static void tell_of_hfi(struct strings *told, const struct hfi_use *use)
 {
-    static const char *const routes[] = {[ROUTE_NONE] = "no route",
-                                         [ROUTE_LAUNCHER] = "launcher",
-                                         [ROUTE_PSM2] = "psm2",
-                                         [ROUTE_LIBFABRIC] = "libfabric",
-                                         [ROUTE_UNKNOWN] = "unknown"};
+    static const char *const routes[] = {
+        [ROUTE_NONE] = "no route",       [ROUTE_LAUNCHER] = "launcher", [ROUTE_PSM2] = "psm2",
+        [ROUTE_LIBFABRIC] = "libfabric", [ROUTE_UNKNOWN] = "unknown",   [ROUTE_OPX] = "opx",
+        [ROUTE_OLD_OPX] = "old opx"};
     if (use->route != ROUTE_HIDDEN)
         strings_add(told, routes[use->route]);
     if (use->certain)

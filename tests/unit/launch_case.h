@@ -36,6 +36,14 @@ struct launch_case {
 #define MPICH(device) .mpi = {MPICH_LIBRARY("4.1.2", device)}
 #define MPICH_WITH_PMIX(version) \
     .mpi = {MPICH_LIBRARY(version, "ch4:ofi"), .needs = "libpmix.so.2"}
+#define OPEN_MPI_6 \
+    .mpi = {"libmpi.so.40", .needs = "libopen_mpi.so.40", .exports = "PMPI_Init"}, \
+    .libraries = {{"libopen_mpi.so.40", .constants = "6.0.0rc2|OMPI_MCA_mpi_memory_alloc_kinds", \
+                   .exports = "ompi_mpi_comm_world ompi_version_string mca_btl_tcp_component"}}
+#define INTELS_MPI \
+    .mpi = {"libmpi.so.12", .exports = "PMPI_Init MPII_Version_string", \
+            .constants = "3.4a2|Intel(R) MPI Library, Version %s|libpmix.so|" \
+                         "Intel(R) MPI Library %s for Linux* OS|2021.17"}
 #define CRAY_MPICH \
     .mpi = {"libmpi_cray.so.12", .exports = "PMPI_Init", .constants = "CRAY MPICH version 8.1.28"}
 /* clang-format on */
