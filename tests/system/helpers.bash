@@ -15,6 +15,7 @@ ON_HFI=ALL,LD_PRELOAD=$PROGRAMS/hfi-sim.so,PSM2_RCVTHREAD=0
 HFI_SETTINGS=("PSM2_DEVICES=self,shm,hfi" "OMPI_MCA_btl=^uct,openib")
 
 setup() {
+    trap needs_pmix USR1
     install -d -o alice -m 777 $WORK
 }
 
@@ -54,6 +55,11 @@ none_completing() {
 
 # usage: [WHO=bob] [LIMIT=SECONDS] user [NAME=VALUE...] COMMAND...
 user() {
+    # This often runs in a subshell, from which only a signal can have the test skipped.
+    if [[ $* == *--mpi=pmix* ]] && ! slurm_has_pmix; then
+        kill -USR1 $$
+        return 1
+    fi
     eventually none_completing
     as-user "${WHO:-alice}" timeout -k 3 "${LIMIT:-60}" env "$@" </dev/null 3>&-
 }
@@ -86,6 +92,15 @@ none_drained() {
     [[ -z $(sinfo -h -R) ]]
 }
 
+slurm_has_pmix() {
+    [[ ! -e /run/cluster/no-pmix ]]
+}
+
+# Only a test that does not give `user` the option --mpi=pmix has to say so.
+needs_pmix() {
+    slurm_has_pmix || skip "this Slurm has no PMIx plugin"
+}
+
 # usage: needs_open_mpi_4 REASON
 needs_open_mpi_4() {
     [[ $(pkg-config --modversion ompi-c) == 4.* ]] || skip "this Open MPI is newer than 4, and $1"
@@ -97,6 +112,17 @@ other_mpi() {
         compgen -G "$mpi/conda-meta/$1*" >/dev/null && return
     done
     skip "MPI_PREFIXES names no conda-forge $1; see tests/other-mpis"
+}
+
+# usage: intel_mpi NAME    Builds $WORK/NAME, and sets $INTEL to the variables that it needs.
+# conda-forge's run-time package has no mpi.h, and MPICH's has the same interface.
+intel_mpi() {
+    local mpi headers
+    other_mpi mpich-4.2
+    headers=$mpi/include
+    other_mpi impi_rt
+    build_with "$mpi" "$1" -I"$headers"
+    INTEL=(FI_PROVIDER_PATH="$mpi/lib" I_MPI_OFI_PROVIDER=tcp)
 }
 
 # usage: build_with PREFIX NAME [FLAG...]    Builds $WORK/NAME from the test program of that name.

@@ -12,7 +12,7 @@ tangle() {
 @test "each deadlock of a random program gets its reason" {
     local mpi ending seed=0
     for _ in $(seq "${SEEDS:-1}"); do
-        for mpi in openmpi mpich; do
+        for mpi in "${!PMI[@]}"; do
             for ending in cycle tag-mismatch collective-mismatch peer-gone; do
                 run ! tangle $mpi $((++seed)) $ending
                 holds "[.findings[] | [.id, .reason]] == [[\"hang\", \"$ending\"]]" "$REPORT"
@@ -25,7 +25,7 @@ tangle() {
 @test "a straggler draws one warning, with its stack, and the job finishes" {
     local mpi seed=0
     for _ in $(seq "${SEEDS:-1}"); do
-        for mpi in openmpi mpich; do
+        for mpi in "${!PMI[@]}"; do
             run tangle $mpi $((++seed)) straggler
             has_lines 3 finished
             holds '[.findings[] | [.id, .reason]] == [["possible-hang", "straggler"]]' "$REPORT"

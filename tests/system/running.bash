@@ -3,7 +3,9 @@
 
 TWO_BY_TWO=(-w "n1,n2" --ntasks-per-node=2)
 OUTPUT=$WORK/output
-declare -gA PMI=([openmpi]=pmix [mpich]=pmi2)
+# The MPIs that srun can start here.
+declare -gA PMI=([mpich]=pmi2)
+! slurm_has_pmix || PMI[openmpi]=pmix
 
 # usage: start RANKS COMMAND...    Returns once that many ranks are ready. Sets $job and $running.
 start() {

@@ -10,7 +10,7 @@ shows() {
 
 @test "the stacks of a plain job are merged across nodes, the odd rank first" {
     local mpi
-    for mpi in openmpi mpich; do
+    for mpi in "${!PMI[@]}"; do
         start 4 srun --mpi="${PMI[$mpi]}" "${TWO_BY_TWO[@]}" deadlock.$mpi
         run -0 user mpi-diag stacks "$job"
         [[ ${lines[0]} == "step $job.0: 4 ranks" ]]
@@ -37,7 +37,7 @@ shows() {
 @test "ranks are found under mpirun, and behind a wrapper script" {
     local mpi
     printf '#!/bin/bash\n"$@"\nsleep 100\n' | install /dev/stdin "$WORK/wrapper"
-    for mpi in openmpi mpich; do
+    for mpi in "${!PMI[@]}"; do
         start 4 sbatch -W -o "$OUTPUT" --open-mode=append "${TWO_BY_TWO[@]}" \
             --wrap "mpirun.$mpi $WORK/wrapper deadlock.$mpi straggler"
         run -0 user mpi-diag stacks "$job"

@@ -8,7 +8,7 @@ reports() {
 
 @test "a deadlock is reported once, with its lines, while the step still runs" {
     local mpi layout
-    for mpi in openmpi mpich; do
+    for mpi in "${!PMI[@]}"; do
         for layout in "-N1 -n4" "${TWO_BY_TWO[*]}"; do
             # shellcheck disable=SC2086
             start 4 srun --mpi-diag=hang=2 --mpi="${PMI[$mpi]}" $layout deadlock.$mpi
@@ -26,7 +26,7 @@ reports() {
 
 @test "kill-on-hang ends a Fortran deadlock with a failure, and gives the allocation back" {
     local mpi
-    for mpi in openmpi mpich; do
+    for mpi in "${!PMI[@]}"; do
         run ! user srun --mpi-diag=hang=1,kill-on-hang --mpi-diag-report="$REPORT" \
             --mpi="${PMI[$mpi]}" "${TWO_BY_TWO[@]}" deadlock_fortran.$mpi
         has "exchange::gather_halo deadlock.f90:8"
@@ -39,7 +39,7 @@ reports() {
 # bats test_tags=slow
 @test "busy, computing and straggling ranks are no hang, on one node or on two" {
     local mpi layout mode
-    for mpi in openmpi mpich; do
+    for mpi in "${!PMI[@]}"; do
         for layout in "-N1 -n2" "-N2 -n2"; do
             for mode in busy compute straggler; do
                 # shellcheck disable=SC2086
@@ -107,7 +107,7 @@ reports() {
 
 @test "mpirun inside sbatch is watched from the batch step" {
     local mpi
-    for mpi in openmpi mpich; do
+    for mpi in "${!PMI[@]}"; do
         run ! batch "mpirun.$mpi deadlock.$mpi" --mpi-diag=hang=2,kill-on-hang "${TWO_BY_TWO[@]}"
         has_lines 1 'error \[hang\] n\[1-2\]'
         has_lines 1 "ranks 1-3 +MPI_Barrier"
