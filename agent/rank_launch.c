@@ -9,6 +9,7 @@
 
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 enum {
@@ -78,26 +79,37 @@ static struct step_facts facts_for(const struct agent *agent, const struct rank_
 {
     struct step_facts facts = agent->facts;
     facts.rank = rank->facts;
-    facts.is_batch = facts.has_pmix_keys = false;
+    facts.is_batch = false;
     facts.may_change = NULL;
     if (rank->facts.launcher == LAUNCHER_SRUN)
         return facts;
     facts.mpi_type = "mpirun";
+    facts.has_pmix_keys = facts.has_pmi_kinds = false;
     facts.tasks = rank->size;
     facts.local_tasks = rank->local_size;
     facts.nodes = rank->local_size < rank->size ? larger(facts.job_nodes, 2) : 1;
     return facts;
 }
 
+/* In PMIx 5's own store, the entry that root made for a rank passes for another key's value. */
+static bool is_guess(const struct plan *plan, const char *name)
+{
+    const char *stores = plan_get(plan, "PMIX_GDS_MODULE");
+    if (text_equal(name, "PMIX_MCA_gds"))
+        return stores && !strstr(stores, "shmem");
+    return text_starts(name, "OMPI_MCA_") || text_starts(name, "PSM2_") ||
+           text_starts(name, "HWLOC_");
+}
+
 /*
  * The tasks were given settings that are safe for any program, in case the probe should not reach
- * it. Now exact ones take their place. The PMIx store stays, as root has filled it for that choice.
+ * it. Now exact ones take their place.
  */
 static struct changes take_back_guesses(struct plan *plan, const struct changes *inherited)
 {
     struct changes undone = {0};
     EACH_IN (change, inherited) {
-        if ((!text_starts(change->name, "OMPI_MCA_") && !text_starts(change->name, "PSM2_")) ||
+        if (!is_guess(plan, change->name) ||
             !text_equal(plan_get(plan, change->name), change->value))
             continue;
         text_map_unset(&plan->environment, change->name);
