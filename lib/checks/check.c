@@ -35,6 +35,14 @@ bool forms_one_world(const struct situation *here)
     return mpi->needs_no_pmi || !text_equal(type, "none");
 }
 
+/* Many serial tools are linked to an MPI that only a library of theirs might start. */
+bool may_start_mpi(const struct situation *here)
+{
+    return here->facts->rank.is_known ||
+           (!here->facts->has_probe && (program_calls_mpi(here->program, "init") ||
+                                        program_calls_mpi(here->program, "init_thread")));
+}
+
 bool node_has(const struct situation *here, const char *pattern)
 {
     AUTO_FREE char *classes = text_format("%s/class", here->facts->sysfs);

@@ -29,6 +29,8 @@ struct finding *warn(struct situation *here, const char *format, ...) PRINTF_LIK
 const char *variable(const struct situation *here, const char *name);
 /* False if the MPI and its launcher are known to share no protocol. It needs `here->mpi`. */
 bool forms_one_world(const struct situation *here);
+/* Whether it is starting MPI or, where no probe will tell, has the call. */
+bool may_start_mpi(const struct situation *here);
 /* Whether a fabric device's file, as a pattern below sysfs's class folder, exists. */
 bool node_has(const struct situation *here, const char *pattern);
 /* Whether the node has a fabric adapter that is not known to be down. */

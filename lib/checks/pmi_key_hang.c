@@ -14,21 +14,44 @@ static char *chosen_store(const struct situation *here)
     return mca_text_value(text, "gds", &(int){0});
 }
 
+static void set_unless_set(struct situation *here, const char *name, const char *value)
+{
+    if (!variable(here, name))
+        plan_set(here->plan, here->id, name, value);
+}
+
+static bool may_ask(const struct mpi *mpi)
+{
+    return !mpi || mpi->family == FAMILY_UNKNOWN || (mpi->speaks_pmix && mpi->asks_for_keys);
+}
+
+/* The hash store costs memory in every rank. MPICH 4.2.3 names the job, which any store serves. */
+static bool needs_hash_store(const struct situation *here)
+{
+    return may_ask(here->mpi) && !(here->mpi && text_equal(here->mpi->version, "4.2.3"));
+}
+
 static void show_keys(struct situation *here, const char *store)
 {
-    here->needs_rank_keys = !store || text_equal(store, "hash");
-    if (!store)
-        plan_set(here->plan, here->id, "PMIX_MCA_gds", "hash");
+    if (needs_hash_store(here)) {
+        here->needs_rank_keys = !store || text_equal(store, "hash");
+        if (!store)
+            plan_set(here->plan, here->id, "PMIX_MCA_gds", "hash");
+    }
+    if (!may_ask(here->mpi))
+        return;
     /* The file describes the whole node; this has hwloc apply the reader's own cgroup. */
-    if (!variable(here, "HWLOC_THISSYSTEM_ALLOWED_RESOURCES"))
-        plan_set(here->plan, here->id, "HWLOC_THISSYSTEM_ALLOWED_RESOURCES", "1");
+    if (!here->facts->lacks_topology)
+        set_unless_set(here, "HWLOC_THISSYSTEM_ALLOWED_RESOURCES", "1");
+    /* The key must exist all the same, and hwloc 2.14 prints an error for its empty name. */
+    else
+        set_unless_set(here, "HWLOC_HIDE_ERRORS", "2");
 }
 
 void check_pmi_key_hang(struct situation *here)
 {
     const struct mpi *mpi = here->mpi;
-    /* Open MPI asks for neither key, and the hash store costs memory in every rank. */
-    if (!text_starts(here->facts->mpi_type, "pmix") || (mpi && mpi->family == FAMILY_OPEN_MPI))
+    if (!text_starts(here->facts->mpi_type, "pmix"))
         return;
     AUTO_FREE char *store = chosen_store(here);
     if (here->facts->has_pmix_keys)

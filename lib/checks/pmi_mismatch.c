@@ -38,14 +38,6 @@ static bool is_certain(const struct situation *here)
            (rank->is_direct || launcher_name(here) || here->facts->asks_for_one_world);
 }
 
-/* Many serial tools are linked to an MPI that only a library of theirs might start. */
-static bool may_start_mpi(const struct situation *here)
-{
-    return here->facts->rank.is_known ||
-           (!here->facts->has_probe && (program_calls_mpi(here->program, "init") ||
-                                        program_calls_mpi(here->program, "init_thread")));
-}
-
 static void check_protocol(struct situation *here)
 {
     const struct mpi *mpi = here->mpi;

@@ -17,6 +17,7 @@
     CHECK(pmi_mismatch, "pmi-mismatch", NEEDS_NOTHING, ON_THIS_NODE)                               \
     CHECK(pmix_incompatible, "pmix-incompatible", NEEDS_MPI, ON_THIS_NODE)                         \
     CHECK(pmi_key_hang, ID_PMI_KEY_HANG, NEEDS_NOTHING, ON_THIS_NODE)                              \
+    CHECK(memory_kinds_ignored, ID_MEMORY_KINDS, NEEDS_NOTHING, ON_THIS_NODE)                      \
     CHECK(binary_differs, ID_BINARY_DIFFERS, NEEDS_FILES, ON_THIS_NODE)                            \
     CHECK(rma_window, "rma-window-failed", NEEDS_FILES, ON_ANY_NODE)                               \
     CHECK(memlock_limit, "memlock-limit", NEEDS_NOTHING, ON_THIS_NODE)                             \

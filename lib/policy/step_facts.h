@@ -26,8 +26,11 @@ struct step_facts {
     bool asks_for_one_world; /* the user chose an --mpi other than none */
     bool in_container;       /* one that Slurm or a plugin sets up */
     bool has_pmix_keys;      /* root has stored MPICH's keys in Slurm's PMIx server */
+    bool has_pmi_kinds;      /* or the memory kinds in its PMI server */
+    bool lacks_topology;     /* so that the key for it names no file */
     bool ports_down;         /* the daemon last saw fabric ports, and none of them up */
     char *mpi_type;          /* as in srun --mpi */
+    char *memory_kinds;      /* that the user asked for, or NULL */
     char *may_change;        /* what can still alter the program before it starts, or NULL */
     char *may_set_variables; /* another plugin, which could still extend the library path */
     char *sysfs;

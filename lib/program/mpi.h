@@ -15,6 +15,7 @@ struct mpi {
     size_t place; /* in the linkage */
     const struct elf_file *file;
     bool speaks_pmix, speaks_pmi2, needs_no_pmi;
+    bool asks_for_keys; /* MPICH's own, of its launcher: the topology and the memory kinds */
     char *pmix_library;
     char *pmi_choice;          /* the variables that decide which of those it speaks, or NULL */
     char *device;              /* MPICH's, such as ch4:ofi */

@@ -108,6 +108,10 @@ bool mpich_describe(struct mpi *mpi, const struct linkage *linkage,
                                       : elf_file_constant(mpi->file, "PMI_FD", NULL) != NULL;
     if (mpi_is_intels(mpi))
         intel_mpi_find_pmi(mpi, environment);
+    /* From 4.3, it asks only through a client of its own. Derivatives have their own numbers. */
+    mpi->asks_for_keys = (!derivative && text_starts(mpi->version, "4.2")) ||
+                         ((own_client || derivative || !mpi->version) &&
+                          elf_file_constant(mpi->file, "PMI_mpi_memory_alloc_kinds", NULL));
     bool only_pmix = mpi->speaks_pmix && !mpi->speaks_pmi2 && !mpi->needs_no_pmi;
     mpi->tested = !derivative && (own_client ? mpi->speaks_pmi2 && mpi->major >= 4
                                              : only_pmix && text_starts(mpi->version, "4.2."));

@@ -11,6 +11,7 @@ static const struct {
     [BLAME_LAUNCH] =
         {"launch", "launch-refused pmi-mismatch pmix-incompatible pmi-key-hang cpu-bind-conflict "
                    "not-enough-slots ucx-unavailable ofi-provider-unusable mr-cache-fault "
+                   "memory-kinds-ignored "
                    "cxi-no-vni efa-fault tcp-unreachable wrong-interface rma-window-failed "
                    "gpu-aware-missing cma-denied cpu-oversubscribed tasks-unused mixed-mpi "
                    "missing-library missing-program binary-differs illegal-instruction "

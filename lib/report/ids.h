@@ -14,6 +14,7 @@
 #define ID_HFI_CONTEXTS "hfi-contexts-exhausted"
 #define ID_ILLEGAL_INSTRUCTION "illegal-instruction"
 #define ID_LINK_DOWN "link-down"
+#define ID_MEMORY_KINDS "memory-kinds-ignored"
 #define ID_OFI_PROVIDER "ofi-provider-unusable"
 #define ID_PMI_KEY_HANG "pmi-key-hang"
 #define ID_TASKS_UNUSED "tasks-unused"

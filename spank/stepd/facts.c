@@ -71,6 +71,7 @@ static struct step_facts step_facts_of(const struct step *step, spank_t spank,
         .mpi_type = text_copy(mpi_type ? mpi_type : "none"),
         .asks_for_one_world = step->settings.chose_mpi && mpi_type && !text_equal(mpi_type, "none"),
         .in_container = asks_for_container(step, spank),
+        .memory_kinds = step->settings.memory_kinds,
         .may_change = step->settings.may_change,
         .may_set_variables = others.may_set_variables,
         .sysfs = step->config.sysfs};

@@ -1,5 +1,6 @@
 #include "spank/stepd/pmix_attributes.h"
 
+#include "lib/policy/memory_kinds.h"
 #include "lib/report/ids.h"
 #include "lib/util/deadline.h"
 #include "lib/util/paths.h"
@@ -29,7 +30,7 @@ static bool find_server(struct pmix_server *server)
     return server->initialized && server->resolve_peers && server->store && server->initialized();
 }
 
-static const char *const keys[] = {"PMI_hwloc_xmlfile", "PMI_mpi_memory_alloc_kinds"};
+static const char *const keys[] = {"PMI_hwloc_xmlfile", MEMORY_KINDS_KEY};
 
 static struct {
     struct pmix_server server;
@@ -108,11 +109,11 @@ void pmix_attributes_finish(void)
     quiet_thread_join(attributes.thread, PMIX_LIMIT_MS);
 }
 
-static const char *publish(const char *node, const char *memory_kinds)
+static const char *publish(const char *node, const char *memory_kinds, bool lacks_topology)
 {
     attributes.node = node;
     /* Given a name that it cannot open, hwloc discovers the topology by itself. */
-    attributes.values[0] = access(TOPOLOGY_FILE, R_OK) == 0 ? TOPOLOGY_FILE : "";
+    attributes.values[0] = lacks_topology ? "" : TOPOLOGY_FILE;
     attributes.values[1] = memory_kinds;
     if (!attributes.has_thread || !have_thread_store())
         return "the PMIx server did not answer in time";
@@ -120,14 +121,16 @@ static const char *publish(const char *node, const char *memory_kinds)
     return attributes.problem;
 }
 
-bool pmix_attributes_publish(struct plan *plan, const char *node, const char *memory_kinds)
+void pmix_attributes_publish(struct plan *plan, struct step_facts *facts, const char *node,
+                             const char *memory_kinds)
 {
-    const char *problem = publish(node, memory_kinds);
+    facts->lacks_topology = access(TOPOLOGY_FILE, R_OK) < 0;
+    const char *problem = publish(node, memory_kinds, facts->lacks_topology);
     if (problem)
         finding_remedy(finding_add(&plan->findings, ID_REMEDY_FAILED, SEVERITY_WARNING,
                                    "MPICH's job attributes were not published: %s", problem),
                        "MPICH 4.2.0 and 4.2.1 may hang in MPI_Init; other MPIs are not affected");
     for (size_t i = 0; i < COUNT_OF(keys) && !problem; i++)
         plan_record(plan, ID_PMI_KEY_HANG, CHANGE_ATTRIBUTE, keys[i], attributes.values[i], NULL);
-    return !problem;
+    facts->has_pmix_keys = !problem;
 }

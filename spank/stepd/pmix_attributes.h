@@ -8,10 +8,12 @@
 #pragma once
 
 #include "lib/policy/plan.h"
+#include "lib/policy/step_facts.h"
 #include "spank/shared_page.h"
 
 /* In slurmstepd, before the tasks are forked and outside any hook that Slurm may run in a clone. */
 void pmix_attributes_prepare(struct shared_page *shared);
 /* After Slurm has registered the step with its server, and before the tasks run. */
-bool pmix_attributes_publish(struct plan *plan, const char *node, const char *memory_kinds);
+void pmix_attributes_publish(struct plan *plan, struct step_facts *facts, const char *node,
+                             const char *memory_kinds);
 void pmix_attributes_finish(void);

@@ -9,6 +9,7 @@
 #include "spank/stepd/history.h"
 #include "spank/stepd/hostid_facts.h"
 #include "spank/stepd/hostid_mount.h"
+#include "spank/stepd/pmi_kinds.h"
 #include "spank/stepd/pmix_attributes.h"
 #include "spank/stepd/registration.h"
 
@@ -106,9 +107,10 @@ void step_before_tasks(void)
     if (!step.shared)
         return;
     if (publishes_attributes())
-        step.orders.facts.has_pmix_keys = pmix_attributes_publish(
-            &step.plan, step.orders.node,
-            step.settings.memory_kinds ? step.settings.memory_kinds : step.config.memory_kinds);
+        pmix_attributes_publish(&step.plan, &step.orders.facts, step.orders.node,
+                                step.settings.memory_kinds ? step.settings.memory_kinds
+                                                           : step.config.memory_kinds);
+    pmi_kinds_publish(&step.plan, &step.orders.facts);
     step.orders.findings = step.plan.findings;
     step.orders.changes = step.plan.changes;
     AUTO_JSON json_object *orders = agent_orders_write(&step.orders);

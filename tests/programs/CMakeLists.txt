@@ -11,7 +11,8 @@ function(add_mpi_program name mpi source)
 endfunction()
 
 foreach(mpi openmpi mpich)
-    foreach(name hello deadlock hostid_sem window large_message failing farm tangle ping_pong)
+    foreach(name hello deadlock hostid_sem window large_message failing farm tangle ping_pong
+                 memory_kinds)
         add_mpi_program(${name} ${mpi} ${name}.c Threads::Threads)
     endforeach()
     foreach(name hello deadlock)

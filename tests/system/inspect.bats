@@ -15,6 +15,36 @@ load helpers
     done
 }
 
+@test "Intel MPI is known by its own version, and by the PMI library that it loads" {
+    intel_mpi hello
+    run -0 user mpi-diag inspect --json "$WORK/hello"
+    holds '.mpi.name == "Intel MPI" and (.mpi.version | test("^20[0-9]{2}[.]"))'
+    local launch=(srun -K1 --mpi-diag -N2) library=I_MPI_PMI_LIBRARY=libpmi2.so.0
+    run -0 user "${INTEL[@]}" "${launch[@]}" --mpi=none "$WORK/hello"
+    has_lines 2 'rank 0 of 1'
+    has_lines 1 'warning \[pmi-mismatch\] .*Use: srun --mpi=pmi2'
+    local pairing
+    for pairing in A=1:pmi2 A=1:pmix $library:pmi2 I_MPI_PMI_LIBRARY=libpmi.so.0:none \
+        I_MPI_PMI_LIBRARY=libpmix.so.2:pmix; do
+        run -0 user "${INTEL[@]}" "${pairing%:*}" "${launch[@]}" --mpi="${pairing#*:}" "$WORK/hello"
+        has_lines 2 'rank . of 2'
+        lacks "mpi-diag:"
+    done
+    run ! user "${INTEL[@]}" $library "${launch[@]}" --mpi=pmix "$WORK/hello"
+    has_lines 1 "warning \[pmi-mismatch\] .*does not support PMIx with $library"
+    run ! user "${INTEL[@]}" $library I_MPI_PMI=pmix "${launch[@]}" --mpi=pmi2 "$WORK/hello"
+    has_lines 1 'warning \[pmi-mismatch\] .*no start-up protocol'
+}
+
+@test "the system's Open MPI is known, with its transports, and refused as separate copies" {
+    run -0 user mpi-diag inspect --json hello.openmpi
+    holds ".mpi | .name == \"Open MPI\" and .tested and .pmi == [\"pmix\"] and any(.transports[]; . == \"tcp\") and
+        (.version | startswith(\"$(pkg-config --modversion ompi-c)\")) and .parameter_files != []"
+    run user srun --mpi=pmi2 -N2 hello.openmpi
+    lacks "of 2"
+    run -78 user srun --mpi-diag --mpi=pmi2 -N2 hello.openmpi
+}
+
 @test "vendors' MPIs are recognised by their banners, marked untested, and never refused" {
     local banner
     for banner in "Intel(R) MPI Library 2021.11 for Linux* OS=Intel MPI" \

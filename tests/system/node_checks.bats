@@ -85,6 +85,21 @@ passes() {
     passes tcp-unreachable OMPI_MCA_btl_tcp_if_include=eth0 -- "${OPEN_MPI[@]}"
 }
 
+@test "tcp-unreachable: a site's file that keeps Open MPI to the loopback interface" {
+    local node file=/etc/openmpi/openmpi-mca-params.conf
+    local mpirun="timeout 10 mpirun.openmpi --bind-to none --mca btl tcp,self hello.openmpi"
+    for node in n1 n2; do
+        alter $node "sed -i '1i btl_tcp_if_include=lo' $file" "sed -i 1d $file"
+    done
+    run ! batch "$mpirun" -w n1,n2 --ntasks-per-node=2
+    [[ $(first_cause "$WORK/batch.out") == tcp-unreachable ]]
+    run -0 batch "$mpirun" -w n1,n2 --ntasks-per-node=2 --mpi-diag
+    has_lines 4 'rank . of 4'
+    has "fixed [tcp-unreachable]"
+    run -0 batch "$mpirun" -w n1 -n2 --mpi-diag
+    lacks mpi-diag:
+}
+
 @test "tcp-unreachable: a bridge with the same address on each node" {
     local node
     for node in n1 n2; do

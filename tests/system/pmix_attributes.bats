@@ -23,7 +23,8 @@ FOUND='kinds=mpi,system file=/run/mpi-diag/topology.xml cpus=[1-9]'
 @test "a heterogeneous step" {
     local step=(srun --mpi-diag --mpi=pmix -n1 -w n1 pmix-lookup : -n3 -w "n2,n3" pmix-lookup)
     LIMIT=20 run user "${step[@]}"
-    # An older srun can hang by itself once the tasks have ended; see docs/testing.md.
+    # Before Slurm 24.05.4, about one such step in 100 leaves srun hanging in pmixp_abort_agent_stop,
+    # with or without mpi-diag.
     if ((status == 124 || status == 137)) && [[ $(srun --version | tr -dc 0-9.) < 24.05.4 ]]; then
         scancel --user alice
         run user "${step[@]}"
@@ -53,6 +54,21 @@ FOUND='kinds=mpi,system file=/run/mpi-diag/topology.xml cpus=[1-9]'
     has_lines 2 'kinds=mpi,system file= cpus=[1-9]'
 }
 
+@test "nor does a new hwloc then print an error" {
+    local mpi
+    other_mpi libhwloc-2.15
+    # shellcheck disable=SC2046
+    cc -I"$mpi/include" "$SOURCE/tests/programs/pmix_lookup.c" -o "$WORK/lookup" "$mpi/lib/libhwloc.so" \
+        -Wl,-rpath,"$mpi/lib" $(pkg-config --cflags --libs pmix)
+    daemon stop n1
+    rm -r "$NODES"/n1/run/mpi-diag
+    run -0 user HWLOC_HIDE_ERRORS=1 srun --mpi-diag --mpi=pmix -w n1 "$WORK/lookup"
+    has "Failed to read input file"
+    run -0 user srun --mpi-diag --mpi=pmix -w n1 "$WORK/lookup"
+    has "file= cpus="
+    lacks "hwloc"
+}
+
 @test "a confined step sees only its own CPU" {
     [[ -d $NODES/c1 ]] || skip "the confined node needs cgroup v1"
     (($(nproc) > 1)) || skip "this machine has one CPU"
@@ -67,6 +83,20 @@ FOUND='kinds=mpi,system file=/run/mpi-diag/topology.xml cpus=[1-9]'
     [[ $output == ds21,hash ]]
     run -0 user srun --mpi-diag-report="$REPORT" --mpi=pmix -N2 hello.openmpi
     holds 'all(.changes[]; .kind != "environment")' "$REPORT"
+}
+
+@test "so is one behind a script, once the probe has seen it, and an MPICH without PMIx" {
+    local script=(--mpi=pmix -N2 -n4 sh -c memory_kinds.openmpi)
+    run -0 user srun --mpi-diag=no-probe "${script[@]}"
+    has_lines 4 'store=hash'
+    run -0 user srun --mpi=pmix printenv PMIX_GDS_MODULE
+    local expected=any
+    # With the keys in it, PMIx 5's own store crashes Open MPI in MPI_Init.
+    [[ $output != *shmem* ]] || expected=hash
+    run -0 user srun --mpi-diag "${script[@]}"
+    has_lines 4 "store=$expected"
+    run user srun --mpi-diag-report="$REPORT" --mpi=pmix -n1 memory_kinds.mpich
+    holds 'all(.changes[]; .name != "PMIX_MCA_gds")' "$REPORT"
 }
 
 @test "a PMIx server that does not answer holds up no step, and the plugin stays loaded" {

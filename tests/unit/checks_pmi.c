@@ -159,9 +159,44 @@ LAUNCH_CHECK_TEST(ID_PMI_KEY_HANG, mpichs_keys_are_made_visible_unless_the_user_
         {.tells = "rank keys",
          WITH_KEYS,
          .environment = HASH "HWLOC_THISSYSTEM_ALLOWED_RESOURCES=0"},
+        {.changes = OWN_CGROUP, MPICH_WITH_PMIX("4.2.3"), WITH_KEYS},
+        {.changes = "HWLOC_HIDE_ERRORS=2",
+         MPICH_WITH_PMIX("4.2.3"),
+         WITH_KEYS,
+         .facts.lacks_topology = true},
+        {NULL, MPICH_WITH_PMIX("4.3.0"), WITH_KEYS},
+        {NULL, MPICH_WITH_PMIX("4.1.2"), WITH_KEYS},
+        {NULL, MPICH("ch4:ofi"), WITH_KEYS},
         {NULL, MPICH_WITH_PMIX("4.2.2")},
         {NULL, MPICH_WITH_PMIX("4.2.0"), WITH_KEYS, UNDER("pmi2")},
         {NULL, OPEN_MPI_4, WITH_KEYS},
     };
     assert_launch_cases(ID_PMI_KEY_HANG, cases, COUNT_OF(cases));
+}
+
+#define KINDS .facts.memory_kinds = "cuda"
+#define TOLD "OMPI_MCA_mpi_memory_alloc_kinds="
+#define MPICH_5 .mpi = {MPICH_LIBRARY("5.0.1", "ch4:ofi|PMI_mpi_memory_alloc_kinds")}
+#define IN_PMI UNDER("pmi2"), .facts.has_pmi_kinds = true
+
+LAUNCH_CHECK_TEST(ID_MEMORY_KINDS, a_request_for_memory_kinds_is_delivered_or_warned_of)
+{
+    static const struct launch_case cases[] = {
+        {.changes = TOLD "cuda", OPEN_MPI_6, KINDS},
+        {.changes = TOLD "cuda", .command = "script", KINDS},
+        {"warning: Open MPI 5.0.3 cannot be told of them by a launcher", OPEN_MPI("5.0.3"), KINDS},
+        {"warning: MPICH 4.3.0 cannot", MPICH_WITH_PMIX("4.3.0"), KINDS, WITH_KEYS},
+        {"warning: MPICH 4.1.2 cannot", MPICH("ch4:ofi"), KINDS, IN_PMI},
+        {"warning: in this launch", MPICH_5, KINDS, UNDER("pmi2")},
+        {"warning: in this launch", MPICH_5, KINDS, IN_PMI,
+         .environment = "MPIR_CVAR_PMI_VERSION=2"},
+        {"warning: with -memory-alloc-kinds", MPICH_5, KINDS, RANK, STARTED_BY(HYDRA)},
+        {NULL, MPICH_5, KINDS, IN_PMI},
+        {NULL, MPICH_WITH_PMIX("4.2.3"), KINDS, WITH_KEYS},
+        {NULL, OPEN_MPI_6, KINDS, .environment = TOLD "rocm"},
+        {NULL, OPEN_MPI_6},
+        {NULL, OPEN_MPI("5.0.3")},
+        {NULL, OPEN_MPI("5.0.3"), KINDS, .program.imports = "solve"},
+    };
+    assert_launch_cases(ID_MEMORY_KINDS, cases, COUNT_OF(cases));
 }

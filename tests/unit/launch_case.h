@@ -38,7 +38,7 @@ struct launch_case {
     .mpi = {MPICH_LIBRARY(version, "ch4:ofi"), .needs = "libpmix.so.2"}
 #define OPEN_MPI_6 \
     .mpi = {"libmpi.so.40", .needs = "libopen_mpi.so.40", .exports = "PMPI_Init"}, \
-    .libraries = {{"libopen_mpi.so.40", .constants = "6.0.0rc2|OMPI_MCA_mpi_memory_alloc_kinds", \
+    .libraries = {{"libopen_mpi.so.40", .constants = "6.0.0rc2", \
                    .exports = "ompi_mpi_comm_world ompi_version_string mca_btl_tcp_component"}}
 #define INTELS_MPI \
     .mpi = {"libmpi.so.12", .exports = "PMPI_Init MPII_Version_string", \
