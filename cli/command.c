@@ -1,7 +1,11 @@
 #include "cli/command.h"
 
+#include "lib/program/command_line.h"
+#include "lib/util/paths.h"
+
 #include <getopt.h>
 #include <grp.h>
+#include <libgen.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,15 +15,23 @@ enum { OPTIONS_LIMIT = 16, FIRST_OPTION = 256 };
 static const char *command_name = "";
 static int usage_status = EXIT_USAGE;
 
+static int value_of(const struct command_option *option)
+{
+    if (!option->argument)
+        return no_argument;
+    return text_starts(option->argument, "[=") ? optional_argument : required_argument;
+}
+
 static _Noreturn void show_help(struct command_syntax syntax)
 {
     printf("usage: mpi-diag %s [OPTION...]%s%s\n%s\n\n", command_name, *syntax.operands ? " " : "",
            syntax.operands, syntax.description);
     for (const struct command_option *option = syntax.options; option->name; option++) {
         AUTO_FREE char *form =
-            text_format("--%s %s", option->name, option->argument ? option->argument : "");
+            text_format("--%s%s%s", option->name, value_of(option) == required_argument ? " " : "",
+                        option->argument ? option->argument : "");
         if (option->help)
-            printf("  %-18s %s\n", form, option->help);
+            printf("  %-22s %s\n", form, option->help);
     }
     exit(0);
 }
@@ -41,8 +53,8 @@ char **command_parse(char **argv, struct command_syntax syntax)
 {
     struct option known[OPTIONS_LIMIT + 2] = {{"help", no_argument, NULL, 'h'}};
     for (int i = 0; i < OPTIONS_LIMIT && syntax.options[i].name; i++)
-        known[i + 1] = (struct option){syntax.options[i].name, syntax.options[i].argument != NULL,
-                                       NULL, FIRST_OPTION + i};
+        known[i + 1] = (struct option){syntax.options[i].name, value_of(&syntax.options[i]), NULL,
+                                       FIRST_OPTION + i};
     int count = 0;
     while (argv[count])
         count++;
@@ -133,9 +145,20 @@ int command_number(const char *option, const char *text, int lowest, int highest
     return (int)number;
 }
 
+char *command_slurm_bin(void)
+{
+    AUTO_TEXT_MAP struct text_map environment = environment_from(environ);
+    AUTO_FREE char *scancel = command_on_path("scancel", &environment);
+    return text_starts(scancel, "/") ? text_copy(dirname(scancel)) : NULL;
+}
+
 bool command_load_config(struct config *config, const char *path)
 {
     AUTO_FREE char *problem = config_load(config, path);
+    /* A user's own installation was built with no knowledge of Slurm. */
+    char *found = *SLURM_RELEASE || path ? NULL : command_slurm_bin();
+    if (found)
+        text_replace(&config->slurm_bin, found);
     if (problem)
         fprintf(stderr, "mpi-diag: %s; the defaults apply\n", problem);
     return !problem;

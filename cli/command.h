@@ -8,7 +8,7 @@ enum { EXIT_USAGE = 2 };
 
 struct command_option {
     const char *name;
-    const char *argument;   /* its name in the help; NULL for a switch */
+    const char *argument;   /* its name in the help, as [=NAME] if optional; NULL for a switch */
     const char *help;       /* NULL for an option that only mpi-diag itself gives */
     const char **value;     /* a switch that was given reads as "" */
     struct strings *values; /* instead, for one that may be repeated, or take a list */
@@ -29,6 +29,8 @@ void command_warn(const char *format, ...) PRINTF_LIKE(1);
 /* For root: takes on that user for good, with their groups and home folder. Exits on failure. */
 void command_become(const char *user);
 int command_number(const char *option, const char *text, int lowest, int highest, int otherwise);
+/* The folder on PATH that has Slurm's commands, or NULL. */
+char *command_slurm_bin(void);
 /* Returns false, having said why, if the defaults had to stand in for a faulty file. */
 bool command_load_config(struct config *config, const char *path);
 /* Prints a line in which the arguments cannot act on the terminal. */
@@ -40,5 +42,6 @@ int command_health(char **argv);
 int command_history(char **argv);
 int command_ping(char **argv);
 int command_inspect(char **argv);
+int command_run(char **argv);
 int command_stacks(char **argv);
 int command_status(char **argv);
