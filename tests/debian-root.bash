@@ -2,8 +2,9 @@
 # For on-debian and in-vm: a Debian of their own, in a folder.
 
 # usage: bootstrap SUITE FOLDER [PACKAGE...]    From the mirror that this machine uses.
+# It is made anew when the packages change, as unstable's lists soon go out of date.
 bootstrap() {
-    [[ -e $2/bootstrapped ]] && return
+    [[ -e $2/bootstrapped && $(<"$2/bootstrapped") == "${*:3}" ]] && return
     local mirror
     "$(dirname "${BASH_SOURCE[0]}")/install-packages" debootstrap
     # shellcheck disable=SC2016
@@ -15,7 +16,7 @@ bootstrap() {
     echo force-unsafe-io >"$2/etc/dpkg/dpkg.cfg.d/no-sync"
     # debootstrap has just fetched and verified the package lists.
     within "$2" LISTS_ARE_FRESH=yes tests/install-packages "${@:3}"
-    touch "$2/bootstrapped"
+    echo "${*:3}" >"$2/bootstrapped"
 }
 
 # usage: within FOLDER COMMAND...    Runs it with FOLDER as its root, in this checkout at /checkout.
