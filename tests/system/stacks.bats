@@ -37,7 +37,7 @@ shows() {
 @test "ranks are found under mpirun, and behind a wrapper script" {
     local mpi
     printf '#!/bin/bash\n"$@"\nsleep 100\n' | install /dev/stdin "$WORK/wrapper"
-    for mpi in "${!PMI[@]}"; do
+    for mpi in openmpi mpich; do
         start 4 sbatch -W -o "$OUTPUT" --open-mode=append "${TWO_BY_TWO[@]}" \
             --wrap "mpirun.$mpi $WORK/wrapper deadlock.$mpi straggler"
         run -0 user mpi-diag stacks "$job"

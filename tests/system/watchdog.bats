@@ -107,7 +107,7 @@ reports() {
 
 @test "mpirun inside sbatch is watched from the batch step" {
     local mpi
-    for mpi in "${!PMI[@]}"; do
+    for mpi in openmpi mpich; do
         run ! batch "mpirun.$mpi deadlock.$mpi" --mpi-diag=hang=2,kill-on-hang "${TWO_BY_TWO[@]}"
         has_lines 1 'error \[hang\] n\[1-2\]'
         has_lines 1 "ranks 1-3 +MPI_Barrier"
