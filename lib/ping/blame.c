@@ -150,6 +150,20 @@ void survey_blame(const struct survey *survey, struct findings *findings)
     findings_fold(findings);
 }
 
+void surveys_blame(const struct surveys *surveys, struct findings *findings)
+{
+    EACH_IN (survey, surveys) {
+        AUTO_FINDINGS struct findings own = {0};
+        survey_blame(survey, &own);
+        EACH_FINDING (finding, &own)
+            if (surveys->count > 1)
+                text_replace(&finding->summary,
+                             text_format("on %s, %s", survey->adapter, finding->summary));
+        findings_take(findings, &own);
+    }
+    findings_fold(findings);
+}
+
 void survey_clear(struct survey *survey)
 {
     EACH_IN (node, &survey->nodes) {

@@ -3,6 +3,7 @@
 #include "lib/util/deadline.h"
 
 #include <arpa/inet.h>
+#include <net/if.h>
 #include <rdma/fi_cm.h>
 #include <rdma/fi_endpoint.h>
 #include <rdma/fi_errno.h>
@@ -15,7 +16,7 @@
 enum { ADDRESS_LIMIT = 256 };
 
 struct endpoint {
-    struct fi_info *all, *info;
+    struct fi_info *info;
     struct fid_fabric *fabric;
     struct fid_domain *domain;
     struct fid_av *addresses;
@@ -65,8 +66,7 @@ static struct fi_info *choose(struct fi_info *all)
     const char *provider = all->fabric_attr->prov_name;
     struct sockaddr_in route = {.sin_family = AF_INET, .sin_port = htons(9)};
     AUTO_CLOSE int finder = socket(AF_INET, SOCK_DGRAM, 0);
-    if (text_starts(provider, "verbs") || !srun || text_starts(srun, "127.") ||
-        inet_pton(AF_INET, srun, &route.sin_addr) != 1 ||
+    if (!srun || text_starts(srun, "127.") || inet_pton(AF_INET, srun, &route.sin_addr) != 1 ||
         connect(finder, (struct sockaddr *)&route, sizeof route) < 0 ||
         getsockname(finder, (struct sockaddr *)&route, &(socklen_t){sizeof route}) < 0)
         return all;
@@ -112,30 +112,8 @@ static int build(struct endpoint *own)
     return status == 0 ? register_buffers(own) : status;
 }
 
-/* Never closed: closing can wait for a dead peer, and the process ends with the survey. */
-struct endpoint *endpoint_open(const char *provider, char **problem)
-{
-    static struct endpoint own;
-    own.all = offers(provider);
-    if (!own.all) {
-        *problem = text_format("libfabric has no usable provider%s%s", provider ? " named " : "",
-                               provider ? provider : "");
-        return NULL;
-    }
-    own.info = choose(own.all);
-    int status = build(&own);
-    if (status)
-        *problem = text_format("no endpoint of %s can be opened: %s", endpoint_provider(&own),
-                               fi_strerror(-status));
-    return status ? NULL : &own;
-}
-
-const char *endpoint_provider(const struct endpoint *endpoint)
-{
-    return endpoint->info->fabric_attr->prov_name;
-}
-
-char *endpoint_address(const struct endpoint *endpoint)
+/* In hexadecimal. */
+static char *address_of(const struct endpoint *endpoint)
 {
     unsigned char bytes[ADDRESS_LIMIT];
     size_t size = sizeof bytes;
@@ -145,6 +123,62 @@ char *endpoint_address(const struct endpoint *endpoint)
     for (size_t i = 0; i < size; i++)
         text_append(&text, "%02x", bytes[i]);
     return text;
+}
+
+static struct offer offer_of(const struct fi_info *info)
+{
+    const char *provider = info->fabric_attr->prov_name;
+    const char *domain = info->domain_attr->name;
+    const char *device = info->nic && info->nic->device_attr ? info->nic->device_attr->name : NULL;
+    AUTO_FREE char *core = text_format("%.*s", (int)strcspn(provider, ";"), provider);
+    /* psm3 runs on sockets too, and then names an interface. */
+    bool is_tcp = list_has("tcp,net,sockets,udp", core) || (domain && if_nametoindex(domain));
+    return (struct offer){provider, domain, text_empty(device) ? NULL : device, is_tcp};
+}
+
+/* Never closed: closing can wait for a dead peer, and the process ends with the survey. */
+static void open_on(struct fi_info *info, struct host *host, struct endpoints *endpoints)
+{
+    struct offer offer = offer_of(info);
+    struct endpoint *own = allocate(sizeof *own);
+    struct adapter *adapter = APPEND(&host->adapters);
+    *adapter = (struct adapter){.name = text_copy(offer_name(&offer)), .is_tcp = offer.is_tcp};
+    own->info = info;
+    int status = build(own);
+    adapter->address = status ? NULL : address_of(own);
+    if (adapter->address)
+        adapter->provider = text_copy(offer.provider);
+    else
+        adapter->problem = text_format("no endpoint of %s can be opened: %s", offer.provider,
+                                       fi_strerror(status ? -status : FI_EADDRNOTAVAIL));
+    *APPEND(endpoints) = adapter->address ? own : NULL;
+}
+
+struct endpoints endpoints_open(struct host *host, const char *provider, const char *names)
+{
+    struct endpoints endpoints = {0};
+    struct {
+        struct offer *items;
+        size_t count;
+    } seen = {0};
+    struct fi_info *all = offers(provider);
+    for (struct fi_info *info = all; info; info = info->next) {
+        struct offer offer = offer_of(info);
+        *APPEND(&seen) = offer;
+        if (offer_is_chosen(seen.items, seen.count - 1, names))
+            open_on(info, host, &endpoints);
+    }
+    free(seen.items);
+    if (all && !names && !endpoints.count)
+        open_on(choose(all), host, &endpoints);
+    if (endpoints.count)
+        return endpoints;
+    *APPEND(&endpoints) = NULL;
+    *APPEND(&host->adapters) = (struct adapter){
+        .problem = all ? text_format("libfabric offers no adapter named %s", names)
+                       : text_format("libfabric has no usable provider%s%s",
+                                     provider ? " named " : "", provider ? provider : "")};
+    return endpoints;
 }
 
 bool endpoint_choose_peer(struct endpoint *endpoint, const char *address)

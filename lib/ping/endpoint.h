@@ -1,17 +1,20 @@
-/* One libfabric endpoint, of the kind that an MPI would open. */
+/* libfabric endpoints, of the kind that an MPI would open. */
 #pragma once
 
-#include "lib/util/text.h"
+#include "lib/ping/adapters.h"
 
 enum { MESSAGE_LIMIT = 1 << 20 };
 
 /* The providers that offer such an endpoint, the preferred one first. */
 struct strings endpoint_providers(void);
-/* `provider` may be NULL. Returns NULL on failure, and says why in `*problem`. */
-struct endpoint *endpoint_open(const char *provider, char **problem);
-const char *endpoint_provider(const struct endpoint *endpoint);
-/* In hexadecimal. */
-char *endpoint_address(const struct endpoint *endpoint);
+
+struct endpoints {
+    struct endpoint **items; /* as the host's adapters; NULL for one that has a problem */
+    size_t count;
+};
+
+/* One on each fabric adapter, or else on TCP; adds those to `host`. The texts may be NULL. */
+struct endpoints endpoints_open(struct host *host, const char *provider, const char *names);
 bool endpoint_choose_peer(struct endpoint *endpoint, const char *address);
 
 /* Both give up at the deadline. The content does not matter, so there is only a size. */

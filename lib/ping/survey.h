@@ -25,6 +25,14 @@ struct survey {
         size_t count;
     } pairs;
     int rounds;
+    const char *adapter; /* as one of the nodes calls it, or NULL */
+};
+
+/* One for each rail. */
+struct surveys {
+    struct survey *items;
+    size_t count;
+    bool only_tcp;
 };
 
 /* The rounds in which every node meets every other once. */
@@ -38,6 +46,8 @@ const char *survey_provider(const struct survey *survey);
 /* The median, over the nodes, of each one's best pair. */
 struct survey_pair survey_typical(const struct survey *survey);
 void survey_blame(const struct survey *survey, struct findings *findings);
+/* The same for each, naming the adapter where there are several. */
+void surveys_blame(const struct surveys *surveys, struct findings *findings);
 void survey_clear(struct survey *survey);
 
-void survey_print(const struct survey *survey, const struct findings *findings, bool as_json);
+void surveys_print(const struct surveys *surveys, const struct findings *findings, bool as_json);

@@ -52,6 +52,33 @@ ping_all() {
     holds '.findings[0].id == "fabric-slow" and .findings[0].nodes == "n2"'
 }
 
+@test "TCP does not pass for the fabric" {
+    run -0 ping_all
+    has "Only TCP was tested"
+    fake-hfi n1 8
+    fake-hfi n2 8
+    run -1 ping_all --json
+    holds '.only_tcp and [.findings[].nodes] == ["n[1-2]"] and (.findings[0].summary | contains("hfi1_0"))'
+    run -0 ping_all --provider tcp
+}
+
+@test "each adapter is tested, and a fault is put down to its own" {
+    local number
+    for number in 1 2 3; do
+        alter n$number "ip link add eth1 link eth0 type macvlan mode bridge; ip link set eth1 up
+            ip address add 10.78.0.$number/24 dev eth1" "ip link delete eth1" ||
+            skip "this kernel has no macvlan for a second adapter"
+    done
+    run -0 ping_all --json --adapters eth0,eth1
+    holds '([.adapters[].name] | sort) == ["eth0", "eth1"] and (.pairs | length) == 6 and all(.pairs[]; .reached)'
+    on n3 ip route add blackhole 10.78.0.0/30
+    run -0 ping_all
+    run -2 ping_all --adapters eth0,eth1
+    on n3 ip route delete blackhole 10.78.0.0/30
+    has_lines 1 '\['
+    has "n3: on eth1, reached none of its partners"
+}
+
 @test "a provider that is not there, one node, and no PMIx each get a clear answer" {
     run -2 ping_all --provider nosuch
     has "n[1-3]: libfabric has no usable provider named nosuch"
