@@ -131,8 +131,9 @@ static struct offer offer_of(const struct fi_info *info)
     const char *domain = info->domain_attr->name;
     const char *device = info->nic && info->nic->device_attr ? info->nic->device_attr->name : NULL;
     AUTO_FREE char *core = text_format("%.*s", (int)strcspn(provider, ";"), provider);
-    /* psm3 runs on sockets too, and then names an interface. */
-    bool is_tcp = list_has("tcp,net,sockets,udp", core) || (domain && if_nametoindex(domain));
+    /* psm3 runs on sockets too, and then names an interface. opx may name one regardless. */
+    bool is_tcp = list_has("tcp,net,sockets,udp", core) ||
+                  (text_equal(core, "psm3") && domain && if_nametoindex(domain));
     return (struct offer){provider, domain, text_empty(device) ? NULL : device, is_tcp};
 }
 
