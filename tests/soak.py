@@ -83,7 +83,10 @@ def step_processes() -> list[str]:
 
 
 def is_stuck_in_pmix(process: str) -> bool:
-    """This happens without the plugin too; see docs/testing.md."""
+    """PMIx 4.2 frees a task's record twice if it dies while connecting, with or without the plugin.
+
+    slurmstepd then hangs at its end.
+    """
     return "pthread_mutex_lock" in process and "pmix_rte_finalize" in process
 
 
