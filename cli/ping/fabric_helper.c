@@ -54,9 +54,9 @@ static void allow_ms(int milliseconds)
 
 static void keep_moving(void *endpoints)
 {
-    EACH_IN (endpoint, (struct endpoints *)endpoints)
-        if (*endpoint)
-            endpoint_progress(*endpoint);
+    EACH_IN (opened, (struct endpoints *)endpoints)
+        if (opened->endpoint)
+            endpoint_progress(opened->endpoint);
 }
 
 static bool meet(struct run *run, int limit_ms)
@@ -110,7 +110,7 @@ static void lay_out(struct run *run, struct rail *rail, size_t number)
             continue;
         if (host - run->hosts.items == run->own_host) {
             rail->own_node = (int)rail->survey->nodes.count;
-            rail->endpoint = run->endpoints.items[adapter - host->adapters.items];
+            rail->endpoint = run->endpoints.items[adapter - host->adapters.items].endpoint;
         }
         *APPEND(&rail->survey->nodes) = (struct survey_node){
             text_copy(host->name), text_copy(adapter->provider), text_copy(adapter->problem)};

@@ -152,7 +152,7 @@ static void open_on(struct fi_info *info, struct host *host, struct endpoints *e
     else
         adapter->problem = text_format("no endpoint of %s can be opened: %s", offer.provider,
                                        fi_strerror(status ? -status : FI_EADDRNOTAVAIL));
-    *APPEND(endpoints) = adapter->address ? own : NULL;
+    APPEND(endpoints)->endpoint = adapter->address ? own : NULL;
 }
 
 struct endpoints endpoints_open(struct host *host, const char *provider, const char *names)
@@ -174,7 +174,7 @@ struct endpoints endpoints_open(struct host *host, const char *provider, const c
         open_on(choose(all), host, &endpoints);
     if (endpoints.count)
         return endpoints;
-    *APPEND(&endpoints) = NULL;
+    APPEND(&endpoints)->endpoint = NULL;
     *APPEND(&host->adapters) = (struct adapter){
         .problem = all ? text_format("libfabric offers no adapter named %s", names)
                        : text_format("libfabric has no usable provider%s%s",

@@ -8,8 +8,11 @@ enum { MESSAGE_LIMIT = 1 << 20 };
 /* The providers that offer such an endpoint, the preferred one first. */
 struct strings endpoint_providers(void);
 
+/* In the order of the host's adapters. */
 struct endpoints {
-    struct endpoint **items; /* as the host's adapters; NULL for one that has a problem */
+    struct opened {
+        struct endpoint *endpoint; /* NULL for an adapter that has a problem */
+    } * items;
     size_t count;
 };
 

@@ -12,7 +12,7 @@ static bool offers(const struct elf_file *library, const char *function, const c
                    const char *chosen)
 {
     return elf_file_exports(library, function) &&
-           (text_empty(chosen) || !strcasecmp(chosen, "auto") || !strcasecmp(chosen, protocol));
+           (!chosen || !*chosen || !strcasecmp(chosen, "auto") || !strcasecmp(chosen, protocol));
 }
 
 /* I_MPI_PMI counts only with a library. One that cannot be opened leaves Intel's own client. */
@@ -36,7 +36,7 @@ void intel_mpi_find_pmi(struct mpi *mpi, const struct text_map *environment)
         /* Slurm's libpmi talks to srun itself, whatever --mpi says. */
         mpi->needs_no_pmi = offers(library, "PMI_Init", "pmi1", chosen);
     }
-    if (mpi->speaks_pmix)
+    if (library && mpi->speaks_pmix)
         text_replace(&mpi->pmix_library, text_copy(library->path));
     elf_file_close(library);
 }

@@ -63,7 +63,7 @@ release_holder() {
 
 @test "the site's exclusions are kept, and a user's list of transports is left alone" {
     fake-hfi n1 8
-    alter n1 "sed -i.kept 's/^btl = .*/btl = ^uct,self2/' /etc/openmpi/openmpi-mca-params.conf" \
+    alter n1 "sed -i.kept -e '1i btl = ^uct,self2' -e '/^btl = /d' /etc/openmpi/openmpi-mca-params.conf" \
         "mv /etc/openmpi/openmpi-mca-params.conf{.kept,}"
     run -0 user srun --mpi-diag -w n1 printenv OMPI_MCA_btl
     [[ $output == ^uct,self2,ofi ]]

@@ -1,7 +1,8 @@
 load helpers
 
 PLUGSTACK=/run/cluster/etc/plugstack.conf
-PLUGIN=$(find "$PREFIX" -name spank_mpi_diag.so)
+# A new bats also reads this outside the cluster, to count the tests.
+PLUGIN=$(find "$PREFIX" -name spank_mpi_diag.so 2>/dev/null || true)
 
 # usage: cover NODE FILE REPLACEMENT    On that node only, until the test ends.
 cover() {

@@ -42,8 +42,8 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
 @test "a handler that is put back or called by the program's own leaves the outcome as it is" {
     local mpi
     for mpi in "${!PMI[@]}"; do
-        run -134 user srun --mpi="${PMI[$mpi]}" failing.$mpi restored
-        run -134 user srun --mpi-diag --mpi="${PMI[$mpi]}" failing.$mpi restored
+        run -134 user srun --mpi="${PMI[$mpi]}" "failing.$mpi" restored
+        run -134 user srun --mpi-diag --mpi="${PMI[$mpi]}" "failing.$mpi" restored
     done
     run -42 user srun --mpi=pmi2 failing.mpich chained
     run -42 user srun --mpi-diag --mpi=pmi2 failing.mpich chained
@@ -61,7 +61,7 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
 @test "MPI_Abort is named with its code and caller, and is not taken for a signal" {
     local mpi
     for mpi in "${!PMI[@]}"; do
-        run ! user srun -K1 --mpi-diag --mpi="${PMI[$mpi]}" "${TWO_BY_TWO[@]}" failing.$mpi abort
+        run ! user srun -K1 --mpi-diag --mpi="${PMI[$mpi]}" "${TWO_BY_TWO[@]}" "failing.$mpi" abort
         has_lines 1 'mpi-diag: '
         has_lines 1 "\[app-abort\] n2: rank 3 called MPI_Abort\(139\) in fail, $ABORT"
     done
@@ -74,9 +74,9 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
     send=$(source_line failing.c 'MPI_Send(')
     root=$(source_line failing.c 'MPI_Bcast(')
     for mpi in "${!PMI[@]}"; do
-        run ! user srun -K1 --mpi-diag --mpi="${PMI[$mpi]}" "${TWO_BY_TWO[@]}" failing.$mpi invalid-rank
+        run ! user srun -K1 --mpi-diag --mpi="${PMI[$mpi]}" "${TWO_BY_TWO[@]}" "failing.$mpi" invalid-rank
         has_lines 1 "n2: .*rank 3 met a fatal error in MPI_Send, in fail, $send"
-        run ! user srun -K1 --mpi-diag=hang=60 --mpi="${PMI[$mpi]}" failing.$mpi invalid-root
+        run ! user srun -K1 --mpi-diag=hang=60 --mpi="${PMI[$mpi]}" "failing.$mpi" invalid-root
         has_lines 1 "rank 0 met a fatal error in MPI_Bcast\(root 99\), in fail, $root"
         run ! batch "mpirun.$mpi --bind-to none failing.$mpi invalid-rank" --mpi-diag=hang=60 "${TWO_BY_TWO[@]}"
         has_lines 1 "n2: .*rank 3 met a fatal error in MPI_Send\(count 3, to 99, tag 7\), in fail, $send"

@@ -18,7 +18,7 @@ GRANTED='^kinds=.*mpi:alloc_mem'
 }
 
 @test "Open MPI 6 is told by its variable, unless the user has set that" {
-    [[ $(pkg-config --modversion ompi-c) > 6 ]] || skip "this Open MPI is older than 6"
+    pkg-config --atleast-version 6 ompi-c || skip "this Open MPI is older than 6"
     local mpirun="mpirun.openmpi --bind-to none memory_kinds.openmpi"
     run -0 batch "$mpirun" --mpi-diag -N2
     has_lines 2 '^kinds=none '

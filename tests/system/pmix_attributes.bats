@@ -92,7 +92,7 @@ FOUND='kinds=mpi,system file=/run/mpi-diag/topology.xml cpus=[1-9]'
     run -0 user srun --mpi=pmix printenv PMIX_GDS_MODULE
     local expected=any
     # With the keys in it, PMIx 5's own store crashes Open MPI in MPI_Init.
-    [[ $output != *shmem* ]] || expected=hash
+    [[ $output != *shmem* ]] || expected="hash"
     run -0 user srun --mpi-diag "${script[@]}"
     has_lines 4 "store=$expected"
     run user srun --mpi-diag-report="$REPORT" --mpi=pmix -n1 memory_kinds.mpich

@@ -14,7 +14,7 @@ tangle() {
     for _ in $(seq "${SEEDS:-1}"); do
         for mpi in "${!PMI[@]}"; do
             for ending in cycle tag-mismatch collective-mismatch peer-gone; do
-                run ! tangle $mpi $((++seed)) $ending
+                run ! tangle "$mpi" $((++seed)) $ending
                 holds "[.findings[] | [.id, .reason]] == [[\"hang\", \"$ending\"]]" "$REPORT"
                 eventually no_jobs
             done
@@ -26,11 +26,11 @@ tangle() {
     local mpi seed=0
     for _ in $(seq "${SEEDS:-1}"); do
         for mpi in "${!PMI[@]}"; do
-            run tangle $mpi $((++seed)) straggler
+            run tangle "$mpi" $((++seed)) straggler
             has_lines 3 finished
             holds '[.findings[] | [.id, .reason]] == [["possible-hang", "straggler"]]' "$REPORT"
             has_lines 1 'not in MPI .*<- the others wait for this rank'
-            run -0 tangle $mpi $((++seed)) well
+            run -0 tangle "$mpi" $((++seed)) well
             lacks mpi-diag:
         done
     done

@@ -11,7 +11,7 @@ shows() {
 @test "the stacks of a plain job are merged across nodes, the odd rank first" {
     local mpi
     for mpi in "${!PMI[@]}"; do
-        start 4 srun --mpi="${PMI[$mpi]}" "${TWO_BY_TWO[@]}" deadlock.$mpi
+        start 4 srun --mpi="${PMI[$mpi]}" "${TWO_BY_TWO[@]}" "deadlock.$mpi"
         run -0 user mpi-diag stacks "$job"
         [[ ${lines[0]} == "step $job.0: 4 ranks" ]]
         [[ ${lines[1]} =~ rank\ +0\ \(n1\)\ +MPI_Recv\ +main\ $RECEIVE\ +\<-\ the\ others\ wait ]]

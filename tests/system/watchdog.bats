@@ -11,7 +11,7 @@ reports() {
     for mpi in "${!PMI[@]}"; do
         for layout in "-N1 -n4" "${TWO_BY_TWO[*]}"; do
             # shellcheck disable=SC2086
-            start 4 srun --mpi-diag=hang=2 --mpi="${PMI[$mpi]}" $layout deadlock.$mpi
+            start 4 srun --mpi-diag=hang=2 --mpi="${PMI[$mpi]}" $layout "deadlock.$mpi"
             reports hang
             sleep 1
             kill -0 "$running"
@@ -28,7 +28,7 @@ reports() {
     local mpi
     for mpi in "${!PMI[@]}"; do
         run ! user srun --mpi-diag=hang=1,kill-on-hang --mpi-diag-report="$REPORT" \
-            --mpi="${PMI[$mpi]}" "${TWO_BY_TWO[@]}" deadlock_fortran.$mpi
+            --mpi="${PMI[$mpi]}" "${TWO_BY_TWO[@]}" "deadlock_fortran.$mpi"
         has "exchange::gather_halo deadlock.f90:8"
         holds '[.findings[].id] == ["hang"] and .findings[0].reason == "cycle"' "$REPORT"
         eventually no_jobs
@@ -43,7 +43,7 @@ reports() {
         for layout in "-N1 -n2" "-N2 -n2"; do
             for mode in busy compute straggler; do
                 # shellcheck disable=SC2086
-                start 2 srun --mpi-diag=hang=1,kill-on-hang --mpi="${PMI[$mpi]}" $layout deadlock.$mpi $mode
+                start 2 srun --mpi-diag=hang=1,kill-on-hang --mpi="${PMI[$mpi]}" $layout "deadlock.$mpi" $mode
                 sleep 2.5
                 finish
                 [[ $mode == straggler ]] || lacks "mpi-diag: "

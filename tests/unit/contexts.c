@@ -93,23 +93,23 @@ TEST(opx_shares_contexts_no_more_than_it_must)
     static const char fixed[] = "fixed hfi-contexts-exhausted";
     static const char warned[] = "warning hfi-contexts-exhausted";
     static const struct {
-        enum hfi_route route;
         const char *settings;
+        enum hfi_route route;
         int units, free, ranks, need, want;
         const char *changes, *findings;
     } cases[] = {
-        {ROUTE_OPX, "", 1, 8, 8, 2, 8, "", ""},
-        {ROUTE_OPX, "", 1, 8, 9, 3, 9, SHARING "1 " OPX_GROUP "2" OWN_UUID, fixed},
-        {ROUTE_OPX, "PSM2_DEVICES=self", 1, 3, 9, 3, 9, SHARING "1 " OPX_GROUP "3" OWN_UUID, fixed},
-        {ROUTE_OPX, "", 1, 2, 9, 3, 9, "", warned},
-        {ROUTE_OPX, "FI_OPX_UUID=1 " OPX_GROUP "8", 1, 2, 9, 2, 9, SHARING "1", fixed},
-        {ROUTE_OPX, SHARING "yes", 1, 8, 9, 3, 9, OPX_GROUP "2" OWN_UUID, ""},
-        {ROUTE_OPX, SHARING "1 " OPX_GROUP "3", 1, 3, 9, 3, 3, "", ""},
-        {ROUTE_OPX, SHARING "1 " OPX_GROUP "9", 1, 8, 9, 9, 9, "", warned},
-        {ROUTE_OPX, SHARING "off", 1, 8, 9, 9, 9, "", warned},
-        {ROUTE_OLD_OPX, SHARING "1 " OPX_GROUP "3", 1, 8, 9, 9, 9, "", warned},
-        {ROUTE_OLD_OPX, "", 2, 8, 9, 5, 9, "", ""},
-        {ROUTE_OLD_OPX, "FI_OPX_HFI_SELECT=1", 2, 8, 9, 9, 9, "", warned},
+        {"", ROUTE_OPX, 1, 8, 8, 2, 8, "", ""},
+        {"", ROUTE_OPX, 1, 8, 9, 3, 9, SHARING "1 " OPX_GROUP "2" OWN_UUID, fixed},
+        {"PSM2_DEVICES=self", ROUTE_OPX, 1, 3, 9, 3, 9, SHARING "1 " OPX_GROUP "3" OWN_UUID, fixed},
+        {"", ROUTE_OPX, 1, 2, 9, 3, 9, "", warned},
+        {"FI_OPX_UUID=1 " OPX_GROUP "8", ROUTE_OPX, 1, 2, 9, 2, 9, SHARING "1", fixed},
+        {SHARING "yes", ROUTE_OPX, 1, 8, 9, 3, 9, OPX_GROUP "2" OWN_UUID, ""},
+        {SHARING "1 " OPX_GROUP "3", ROUTE_OPX, 1, 3, 9, 3, 3, "", ""},
+        {SHARING "1 " OPX_GROUP "9", ROUTE_OPX, 1, 8, 9, 9, 9, "", warned},
+        {SHARING "off", ROUTE_OPX, 1, 8, 9, 9, 9, "", warned},
+        {SHARING "1 " OPX_GROUP "3", ROUTE_OLD_OPX, 1, 8, 9, 9, 9, "", warned},
+        {"", ROUTE_OLD_OPX, 2, 8, 9, 5, 9, "", ""},
+        {"FI_OPX_HFI_SELECT=1", ROUTE_OLD_OPX, 2, 8, 9, 9, 9, "", warned},
     };
     EACH_CASE (row, cases) {
         struct hfi_units units = {0};
