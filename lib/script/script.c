@@ -99,13 +99,6 @@ void script_take_failure(struct script *script, const struct rank_failure *failu
     script->has_failed_launch = failure->is_launcher;
 }
 
-/* It is the job's cause, whatever the script makes of it. */
-static void keep_first_step(struct script *script, const struct script_news *news)
-{
-    record_copy(&script_news_type, &script->step, news);
-    history_tell_findings(&script->outlet->report, &news->verdict);
-}
-
 void script_take_step(struct script *script, const struct script_news *news)
 {
     if (!verdict_in(&news->verdict))
@@ -115,7 +108,7 @@ void script_take_step(struct script *script, const struct script_news *news)
     if (script->step.step || script->has_failed_launch)
         script->other_failed_steps++;
     else
-        keep_first_step(script, news);
+        record_copy(&script_news_type, &script->step, news);
     if (script->has_failed_launch)
         return;
     /* What follows the latest step's verdict is the script's own. */
@@ -180,6 +173,7 @@ static void recall_step(struct script *script, struct findings *findings)
         return;
     }
     findings_copy(&script->outlet->report.shown, &script->step.verdict);
+    history_tell_findings(&script->outlet->report, &script->step.verdict);
     AUTO_FREE char *which =
         text_format(script->other_failed_steps ? "step %s (and later %d more)" : "step %s",
                     script->step.step, script->other_failed_steps);

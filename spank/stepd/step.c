@@ -1,6 +1,5 @@
 #include "spank/stepd/step.h"
 
-#include "lib/hostid/facts.h"
 #include "lib/messages/agent_socket.h"
 #include "lib/report/ids.h"
 #include "lib/report/render.h"
@@ -8,6 +7,7 @@
 #include "spank/stepd/exits.h"
 #include "spank/stepd/facts.h"
 #include "spank/stepd/history.h"
+#include "spank/stepd/hostid_memo.h"
 #include "spank/stepd/hostid_mount.h"
 #include "spank/stepd/pmi_kinds.h"
 #include "spank/stepd/pmix_attributes.h"
@@ -16,6 +16,7 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 
 static struct step step;
 
@@ -48,7 +49,7 @@ static void check_hostid(bool spans_nodes)
     const struct policy *policy = &step.orders.policy;
     if (!policy_checks(policy, ID_DUPLICATE_HOSTID) || (!spans_nodes && !policy->always_hostid))
         return;
-    struct hostid_facts facts = hostid_facts_read((struct hostid_reader){
+    struct hostid_facts facts = hostid_facts_recall((struct hostid_reader){
         step.uid, step.gid, slurm_controller_address(), policy->always_hostid});
     struct hostid_choice choice = hostid_decide(&step.plan, &facts, spans_nodes);
     step.hostid = choice.id;
@@ -134,6 +135,17 @@ void step_in_task_as_root(void)
     sem_post(&step.shared->mounted);
 }
 
+/* Slurm is about to kill the agent, whose report may still be waiting for TCP to try again. */
+static void report_in_agents_place(void)
+{
+    const struct agent_orders *orders = &step.orders;
+    const struct decision_header *decision = &step.shared->decision.header;
+    struct node_report report = {.node = orders->node, .launches = decision->launches};
+    if (decision->report_is_late && !decision->refused &&
+        (time(NULL) - step.began) * 1000 <= AGENT_LIMIT_MS)
+        srun_send(&orders->srun, node_report_write(&report), SRUN_WAIT_MS);
+}
+
 void step_task_exited(spank_t spank)
 {
     if (!step.shared)
@@ -141,6 +153,8 @@ void step_task_exited(spank_t spank)
     /* All is done now, as srun may learn of the last exit before SPANK's `exit` is called. */
     bool is_last = ++step.tasks_exited >= step.orders.facts.local_tasks;
     step.daemon_failed |= step.shared->decision.header.daemon_failed != 0;
+    if (is_last)
+        report_in_agents_place();
     if (is_last && step.orders.socket && step.orders.step != STEP_BATCH)
         agent_socket_tell(step.orders.socket, NOTICE_TASKS_ENDED);
     exits_note(&step, spank, is_last);

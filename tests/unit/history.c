@@ -1,4 +1,5 @@
 /* The history: its lines, its files, and how they fold into jobs and suspects. */
+#include "daemon/running_steps.h"
 #include "lib/history/folder.h"
 #include "lib/history/scan.h"
 #include "lib/history/since.h"
@@ -10,6 +11,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -27,7 +29,8 @@ TEST(a_stored_record_of_schema_1_reads_and_writes_unchanged)
              "\"blame\":\"node\"}],\"reported\":{\"user\":\"u\",\"account\":\"a\",\"partition\":"
              "\"p\",\"nodes\":\"n[1-2]\",\"program\":\"x\",\"mpi\":\"m\",\"findings\":[{\"id\":"
              "\"b\",\"severity\":\"fixed\",\"blame\":\"limit\"}],\"changed\":[\"b\",\"c\"],"
-             "\"would_change\":[\"d\"],\"refused\":true,\"would_refuse\":true}}";
+             "\"would_change\":[\"d\"],\"refused\":true,\"would_refuse\":true,"
+             "\"crash\":{\"rank\":2,\"signal\":7,\"status\":0}}}";
     AUTO_FREE char *line = text_copy(stored);
     struct scanned scanned;
     assert_true(entry_scan(&scanned, line));
@@ -39,6 +42,20 @@ TEST(a_stored_record_of_schema_1_reads_and_writes_unchanged)
         assert_true(entry_scan(&scanned, joined));
         assert_int_equal(scanned.entry.uid, 4);
     }
+}
+
+TEST(stored_steps_of_format_1_are_read_once_after_a_boot)
+{
+    scratch_file("steps.json",
+                 "{\"format\":1,\"boot\":\"earlier\",\"steps\":[" HEAD ",\"seconds\":9}]}");
+    CLEANUP(running_steps_close) struct running_steps running;
+    struct entries left = running_steps_open(&running, NULL, scratch_folder());
+    assert_int_equal(left.count, 1);
+    assert_text(text_format("%u.%s %d", left.items->job, left.items->step, left.items->seconds),
+                "7.0 9");
+    assert_false(files_exist(scratch_folder(), "steps.json"));
+    entry_clear(left.items);
+    free(left.items);
 }
 
 TEST(a_scan_passes_over_what_it_does_not_know)
@@ -92,6 +109,11 @@ TEST(entries_fold_into_one_job_in_either_order)
         {{"'step':'batch','end':'ok','reported':{" ERROR("a") "}"}, "1 1 0 0 a"},
         {{"'step':'batch','end':'ok','reported':{'would_refuse':true," ERROR("a") "}"},
          "1 0 0 0 -"},
+        {{"'end':'exit','findings':[{'id':'a','severity':'error','blame':'unknown'}]",
+          "'step':'batch','end':'ok'"},
+         "1 0 0 0 -"},
+        {{"'end':'exit'," ERROR("a"), "'step':'batch','end':'ok'"}, "1 1 0 1 a"},
+        {{"'end':'lost'", "'step':'batch','end':'ok'"}, "1 1 0 1 unexplained"},
         {{"'end':'ok','findings':[{'id':'a','severity':'fixed'}]"}, "1 0 1 0 -"},
         {{"'end':'ok','findings':[{'id':'a','severity':'fixed'}]", "'step':'1','end':'exit'"},
          "1 1 0 1 unexplained"},
@@ -111,6 +133,7 @@ TEST(entries_fold_into_one_job_in_either_order)
 }
 
 #define CRASH(rank) "'end':'crash','failure':{'rank':" #rank ",'signal':11}"
+#define UNDER_MPIRUN(rank) "'end':'ok','reported':{'crash':{'rank':" #rank ",'signal':11}}"
 
 TEST(a_node_is_suspect_only_for_what_points_at_it_from_several_users)
 {
@@ -123,6 +146,9 @@ TEST(a_node_is_suspect_only_for_what_points_at_it_from_several_users)
         {"'end':'lost'", "'end':'killed'", 10, true},
         {"'end':'exit','findings':[{'id':'link-flapping'}]", "'end':'exit'", 10, true},
         {CRASH(3), "'end':'killed'", 2, false},
+        {UNDER_MPIRUN(3), "'end':'ok'", 10, true},
+        {UNDER_MPIRUN(3), "'end':'ok'", 2, false},
+        {UNDER_MPIRUN(0), "'end':'ok'", 10, false},
         {CRASH(0), "'end':'killed'", 10, false},
         {CRASH(3), CRASH(9), 10, false},
         {CRASH(3) ",'by':'user'", "'end':'killed'", 10, false},
