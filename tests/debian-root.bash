@@ -1,9 +1,10 @@
 # shellcheck shell=bash
-# For on-debian-13 and in-vm: a Debian of their own, in a folder.
+# For on-debian and in-vm: a Debian of their own, in a folder.
 
-# usage: bootstrap SUITE FOLDER    From the mirror that this machine uses.
+# usage: bootstrap SUITE FOLDER [PACKAGE...]    From the mirror that this machine uses.
+# It is made anew when the packages change, as unstable's lists soon go out of date.
 bootstrap() {
-    [[ -e $2/bootstrapped ]] && return
+    [[ -e $2/bootstrapped && $(<"$2/bootstrapped") == "${*:3}" ]] && return
     local mirror
     "$(dirname "${BASH_SOURCE[0]}")/install-packages" debootstrap
     # shellcheck disable=SC2016
@@ -13,7 +14,9 @@ bootstrap() {
     mkdir -p "$2"
     unshare --mount debootstrap --variant=minbase "$1" "$2" ${mirror:+"$mirror"} >/dev/null
     echo force-unsafe-io >"$2/etc/dpkg/dpkg.cfg.d/no-sync"
-    touch "$2/bootstrapped"
+    # debootstrap has just fetched and verified the package lists.
+    within "$2" LISTS_ARE_FRESH=yes tests/install-packages "${@:3}"
+    echo "${*:3}" >"$2/bootstrapped"
 }
 
 # usage: within FOLDER COMMAND...    Runs it with FOLDER as its root, in this checkout at /checkout.

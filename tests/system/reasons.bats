@@ -21,9 +21,9 @@ found_only() {
 @test "each deadlock of a random program gets its reason" {
     local mpi ending seed=0
     for _ in $(seq "${SEEDS:-1}"); do
-        for mpi in openmpi mpich; do
+        for mpi in "${!PMI[@]}"; do
             for ending in cycle tag-mismatch collective-mismatch peer-gone; do
-                run ! tangle $mpi $((++seed)) $ending
+                run ! tangle "$mpi" $((++seed)) $ending
                 found_only hang $ending
                 holds ".exit_status == $status" "$REPORT"
                 eventually no_jobs
@@ -35,12 +35,12 @@ found_only() {
 @test "a straggler draws one warning, with its stack, and the job finishes" {
     local mpi seed=0
     for _ in $(seq "${SEEDS:-1}"); do
-        for mpi in openmpi mpich; do
-            run tangle $mpi $((++seed)) straggler
+        for mpi in "${!PMI[@]}"; do
+            run tangle "$mpi" $((++seed)) straggler
             has_lines 3 finished
             found_only possible-hang straggler
             has_lines 1 'not in MPI +(play|main) tangle.c:[0-9]+ +<- the others wait for this rank'
-            run -0 tangle $mpi $((++seed)) well
+            run -0 tangle "$mpi" $((++seed)) well
             lacks mpi-diag:
         done
     done

@@ -12,11 +12,16 @@ LAUNCH_CHECK_TEST("pmi-mismatch", only_a_sure_mismatch_of_protocols_is_an_error)
         {"error: does not support PMIx; it would abort, or run as 4 separate", MPICH("ch4:ofi")},
         {"error: Use: srun --mpi=pmi2", MPICH("ch4:ofi"), UNDER("none"),
          .program.imports = "mpi_init_thread_"},
-        {"warning: (untested)", MPICH_WITH_PMIX("4.2.0"), UNDER("pmi2")},
+        {"error: uses Open MPI 6.0.0rc2, which does not support PMI-2", OPEN_MPI_6, UNDER("pmi2")},
+        {"error: Use: srun --mpi=pmix", MPICH_WITH_PMIX("4.2.0"), UNDER("pmi2")},
+        {"error: Use: srun --mpi=pmix", MPICH_WITH_PMIX("4.2.3"), UNDER("none")},
+        {"warning: (untested)", MPICH_WITH_PMIX("4.3.0"), UNDER("pmi2")},
         {"warning: does not support PMIx", MPICH("ch4:ofi"),
          .program = {.needs = "libsolver.so", .imports = "solve"},
          .libraries = {{"libsolver.so", .needs = "libmpich.so.12", .imports = "MPI_Init"}}},
         {NULL, OPEN_MPI_4, UNDER("pmix_v4")},
+        {NULL, OPEN_MPI_6},
+        {NULL, MPICH_WITH_PMIX("4.2.0")},
         {NULL, MPICH("ch4:ofi"), UNDER("pmi2")},
         {NULL, MPICH("ch4:ofi"), UNDER("cray_shasta")},
         {NULL, OPEN_MPI("4.1.4"), .components = "pmix_ext3x pmix_s1", UNDER("none")},
@@ -42,7 +47,7 @@ LAUNCH_CHECK_TEST("pmi-mismatch", copies_are_refused_only_if_started_directly_or
          .program.imports = "solve"},
         {"warning: does not support PMIx", MPICH("ch4:ofi"), RANK},
         {"warning: does not support PMIx", MPICH("ch4:ofi"), AT_INIT, DIRECT},
-        {"warning: (untested)", MPICH_WITH_PMIX("4.2.0"), RANK, DIRECT, UNDER("pmi2")},
+        {"warning: (untested)", MPICH_WITH_PMIX("4.3.0"), RANK, DIRECT, UNDER("pmi2")},
         {NULL, MPICH("ch4:ofi"), RANK, DIRECT, UNDER("pmi2")},
         {NULL, MPICH("ch4:ofi"), RANK, DIRECT, .facts.tasks = 1},
         /* It may be a task farm, which the probe will show. */
@@ -68,6 +73,35 @@ LAUNCH_CHECK_TEST("pmi-mismatch", a_rank_is_judged_by_the_launcher_that_really_s
         {NULL, MPICH("ch4:ofi"), RANK, STARTED_BY(OTHER)},
         {NULL, MPICH("ch4:ofi"), RANK, STARTED_BY(NONE)},
         {NULL, OPEN_MPI_4, RANK, STARTED_BY(HYDRA), .facts.tasks = 1},
+    };
+    assert_launch_cases("pmi-mismatch", cases, COUNT_OF(cases));
+}
+
+#define PMI_LIBRARIES                                                                              \
+    .libraries = {{"libpmix.so", .exports = "PMIx_Init"}, {"libpmi2.so", .exports = "PMI2_Init"}}
+#define NAMED(library) .environment = "I_MPI_PMI_LIBRARY=~/lib/" library
+
+LAUNCH_CHECK_TEST("pmi-mismatch", intel_mpi_speaks_what_the_library_that_it_loads_speaks)
+{
+    static const struct launch_case cases[] = {
+        {"warning: Intel MPI 2021.17 (untested), which needs PMI", INTELS_MPI, UNDER("none")},
+        {"warning: does not support PMIx; it", INTELS_MPI},
+        {"warning: does not support PMIx with I_MPI_PMI_LIBRARY=~/lib/libpmi2.so", INTELS_MPI,
+         PMI_LIBRARIES, NAMED("libpmi2.so")},
+        {"warning: Use: srun --mpi=pmix", INTELS_MPI, PMI_LIBRARIES, NAMED("libpmix.so"),
+         UNDER("pmi2")},
+        {"warning: Use: srun --mpi=pmi2", INTELS_MPI, PMI_LIBRARIES, NAMED("absent.so")},
+        {"warning: I_MPI_PMI=pmi2 leaves Intel MPI 2021.17 no start-up protocol", INTELS_MPI,
+         PMI_LIBRARIES, NAMED("libpmix.so I_MPI_PMI=pmi2")},
+        {NULL, INTELS_MPI, PMI_LIBRARIES},
+        {NULL, INTELS_MPI, PMI_LIBRARIES, UNDER("pmi2")},
+        {NULL, INTELS_MPI, PMI_LIBRARIES, .environment = "I_MPI_PMI=pmi2"},
+        {NULL, INTELS_MPI, PMI_LIBRARIES, NAMED("libpmix.so I_MPI_PMI=pmix")},
+        {NULL, INTELS_MPI, PMI_LIBRARIES, NAMED("absent.so"), UNDER("pmi2")},
+        {NULL, INTELS_MPI, .libraries = {{"libpmi.so", .exports = "PMI_Init"}}, NAMED("libpmi.so"),
+         UNDER("none")},
+        {NULL, INTELS_MPI, PMI_LIBRARIES, NAMED("libpmix.so I_MPI_PMI=pmi2"), RANK,
+         STARTED_BY(HYDRA)},
     };
     assert_launch_cases("pmi-mismatch", cases, COUNT_OF(cases));
 }
@@ -125,9 +159,44 @@ LAUNCH_CHECK_TEST(ID_PMI_KEY_HANG, mpichs_keys_are_made_visible_unless_the_user_
         {.tells = "rank keys",
          WITH_KEYS,
          .environment = HASH "HWLOC_THISSYSTEM_ALLOWED_RESOURCES=0"},
+        {.changes = OWN_CGROUP, MPICH_WITH_PMIX("4.2.3"), WITH_KEYS},
+        {.changes = "HWLOC_HIDE_ERRORS=2",
+         MPICH_WITH_PMIX("4.2.3"),
+         WITH_KEYS,
+         .facts.lacks_topology = true},
+        {NULL, MPICH_WITH_PMIX("4.3.0"), WITH_KEYS},
+        {NULL, MPICH_WITH_PMIX("4.1.2"), WITH_KEYS},
+        {NULL, MPICH("ch4:ofi"), WITH_KEYS},
         {NULL, MPICH_WITH_PMIX("4.2.2")},
         {NULL, MPICH_WITH_PMIX("4.2.0"), WITH_KEYS, UNDER("pmi2")},
         {NULL, OPEN_MPI_4, WITH_KEYS},
     };
     assert_launch_cases(ID_PMI_KEY_HANG, cases, COUNT_OF(cases));
+}
+
+#define KINDS .facts.memory_kinds = "cuda"
+#define TOLD "OMPI_MCA_mpi_memory_alloc_kinds="
+#define MPICH_5 .mpi = {MPICH_LIBRARY("5.0.1", "ch4:ofi|PMI_mpi_memory_alloc_kinds")}
+#define IN_PMI UNDER("pmi2"), .facts.has_pmi_kinds = true
+
+LAUNCH_CHECK_TEST(ID_MEMORY_KINDS, a_request_for_memory_kinds_is_delivered_or_warned_of)
+{
+    static const struct launch_case cases[] = {
+        {.changes = TOLD "cuda", OPEN_MPI_6, KINDS},
+        {.changes = TOLD "cuda", .command = "script", KINDS},
+        {"warning: Open MPI 5.0.3 cannot be told of them by a launcher", OPEN_MPI("5.0.3"), KINDS},
+        {"warning: MPICH 4.3.0 cannot", MPICH_WITH_PMIX("4.3.0"), KINDS, WITH_KEYS},
+        {"warning: MPICH 4.1.2 cannot", MPICH("ch4:ofi"), KINDS, IN_PMI},
+        {"warning: in this launch", MPICH_5, KINDS, UNDER("pmi2")},
+        {"warning: in this launch", MPICH_5, KINDS, IN_PMI,
+         .environment = "MPIR_CVAR_PMI_VERSION=2"},
+        {"warning: with -memory-alloc-kinds", MPICH_5, KINDS, RANK, STARTED_BY(HYDRA)},
+        {NULL, MPICH_5, KINDS, IN_PMI},
+        {NULL, MPICH_WITH_PMIX("4.2.3"), KINDS, WITH_KEYS},
+        {NULL, OPEN_MPI_6, KINDS, .environment = TOLD "rocm"},
+        {NULL, OPEN_MPI_6},
+        {NULL, OPEN_MPI("5.0.3")},
+        {NULL, OPEN_MPI("5.0.3"), KINDS, .program.imports = "solve"},
+    };
+    assert_launch_cases(ID_MEMORY_KINDS, cases, COUNT_OF(cases));
 }
