@@ -1,5 +1,6 @@
 #include "cli/prometheus.h"
 
+#include "lib/health/judge.h"
 #include "lib/report/ids.h"
 
 static void describe(FILE *out, const char *name, const char *help)
@@ -88,16 +89,15 @@ static void print_history(FILE *out, json_object *history)
 
 void prometheus_print(FILE *out, json_object *status)
 {
-    static const char *const verdicts[] = {"healthy", "warning", "fault", "unknown"};
     json_object *health = field(status, "health");
     describe(out, "up", "Whether mpi-diagd answered.");
     measure(out, "up", NULL, status != NULL);
     if (!status)
         return;
     describe(out, "health", "1 for the fabric's current verdict, and 0 for the others.");
-    for (size_t i = 0; i < COUNT_OF(verdicts); i++)
-        measure(out, "health", (const char *[]){"verdict", verdicts[i], NULL},
-                text_equal(field_text(health, "verdict"), verdicts[i]));
+    for (enum verdict each = VERDICT_HEALTHY; each <= VERDICT_UNKNOWN; each++)
+        measure(out, "health", (const char *[]){"verdict", verdict_name(each), NULL},
+                text_equal(field_text(health, "verdict"), verdict_name(each)));
     describe(out, "health_age_seconds", "The age of the last sample of the fabric.");
     if (field(health, "age"))
         measure(out, "health_age_seconds", NULL, field_real(health, "age", 0));

@@ -1,6 +1,6 @@
 /* mpi-diag status: what this node's daemon knows. */
 #include "cli/command.h"
-#include "cli/health.h"
+#include "cli/health/ports.h"
 #include "cli/prometheus.h"
 #include "lib/messages/wire.h"
 #include "lib/util/files.h"

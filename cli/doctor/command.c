@@ -1,14 +1,12 @@
 /* mpi-diag doctor: whether mpi-diag is set up rightly, here or on each node of a step. */
 #include "cli/command.h"
 #include "cli/doctor/examine.h"
+#include "cli/each_node.h"
 #include "lib/health/judge.h"
-#include "lib/report/ids.h"
 #include "lib/slurm/fan_out.h"
 #include "lib/slurm/nodes.h"
 
 #include <stdlib.h>
-
-enum { NODES_LIMIT_MS = 45000 };
 
 static void take_answer(json_object *answer, void *findings)
 {
@@ -21,18 +19,10 @@ static void examine_step(const struct strings *nodes, struct findings *findings)
 {
     CLEANUP(config_clear) struct config config;
     free(config_load(&config, NULL));
-    AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
-    struct strings silent = {0};
-    fan_out_run(&(struct fan_out){config.slurm_bin, getenv("SLURM_JOB_ID"), NULL, nodes,
-                                  (const char *[]){self, "doctor", "--answer", NULL},
-                                  NODES_LIMIT_MS, take_answer, findings},
-                &silent);
-    if (!silent.count)
-        return;
-    struct finding *finding =
-        finding_add(findings, ID_NO_REPORT, SEVERITY_WARNING, "no answer came from here");
-    finding_remedy(finding, "Log in there, and run: mpi-diag doctor");
-    finding->nodes = silent;
+    ask_each_node(nodes,
+                  (struct node_question){config.slurm_bin, "doctor", .take = take_answer,
+                                         .context = findings},
+                  findings);
 }
 
 static void show(const struct findings *findings, const struct strings *nodes, bool runs_tasks)
@@ -58,11 +48,8 @@ int command_doctor(char **argv)
                   "step's nodes.\nExits with 0 if all is well, 1 for a warning and 2 for a fault.",
                   0, 0, options, VERDICT_UNKNOWN});
     AUTO_FINDINGS struct findings findings = {0};
-    AUTO_STRINGS struct strings nodes = {0};
-    bool in_step = !answer && getenv("SLURM_JOB_ID") &&
-                   text_to_count(getenv("SLURM_STEP_ID"), -1) >= 0 &&
-                   nodes_expand(&nodes, getenv("SLURM_STEP_NODELIST")) && nodes.count;
-    if (in_step && text_to_count(getenv("SLURM_PROCID"), 0) > 0)
+    AUTO_STRINGS struct strings nodes = answer ? (struct strings){0} : step_nodes();
+    if (nodes.count && text_to_count(getenv("SLURM_PROCID"), 0) > 0)
         return 0;
     bool runs_tasks = true;
     if (nodes.count > 1) {

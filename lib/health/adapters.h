@@ -4,4 +4,4 @@
 #include "lib/hfi/units.h"
 #include "lib/policy/config.h"
 
-struct hfi_units adapters_read(struct config *config);
+struct hfi_units adapters_read(const struct config *config);

@@ -1,6 +1,8 @@
 #include "lib/health/sample.h"
 
 #include "lib/health/counters.h"
+#include "lib/util/child.h"
+#include "lib/util/deadline.h"
 #include "lib/util/files.h"
 
 #include <fcntl.h>
@@ -182,6 +184,14 @@ json_object *sample_parse(const char *output)
     json_object_object_foreach (ports, name, port)
         put_text(port, "kind", kind_of(name, port));
     return listed ? json_object_get(ports) : NULL;
+}
+
+json_object *sample_take(const struct config *config, int limit_ms)
+{
+    AUTO_FREE char *output = NULL;
+    child_run(&(struct child_work){.function = sample_write, .argument = (void *)config},
+              deadline_in(limit_ms), &output);
+    return sample_parse(output);
 }
 
 bool kind_is_dedicated(const char *kind)

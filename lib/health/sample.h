@@ -10,6 +10,8 @@ enum { SAMPLE_LIMIT_MS = 3000 };
 int sample_write(void *config);
 /* From that output, whole or not, to an object with the ports by name. NULL if there is none. */
 json_object *sample_parse(const char *output);
+/* Both, for a caller that can wait. */
+json_object *sample_take(const struct config *config, int limit_ms);
 
 /* Whether the kind of port is one that a node has only for its fabric. */
 bool kind_is_dedicated(const char *kind);

@@ -1,7 +1,7 @@
 /* mpi-diag health: judges the fabric from this process, with or without a daemon. */
-#include "cli/health.h"
 #include "cli/command.h"
-#include "cli/health_step.h"
+#include "cli/health/ports.h"
+#include "cli/health/step.h"
 #include "lib/health/history.h"
 #include "lib/health/judge.h"
 #include "lib/health/ports_report.h"
@@ -11,6 +11,7 @@
 #include "lib/util/child.h"
 #include "lib/util/deadline.h"
 #include "lib/util/files.h"
+#include "lib/util/installation.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -28,10 +29,7 @@ static json_object *daemons_history(void)
 static json_object *sample_and_judge(const struct config *config, json_object *history,
                                      struct findings *findings)
 {
-    AUTO_FREE char *output = NULL;
-    child_run(&(struct child_work){.function = sample_write, .argument = (void *)config},
-              deadline_in(SAMPLE_LIMIT_MS), &output);
-    json_object *sample = sample_parse(output);
+    json_object *sample = sample_take(config, SAMPLE_LIMIT_MS);
     findings_clear(findings);
     health_judge(&(struct judgement){config, history, time(NULL), findings}, sample);
     return sample;
@@ -47,16 +45,6 @@ static void put_providers(json_object *report)
         return;
     AUTO_STRINGS struct strings names = strings_split(output, "\n");
     put_strings(report, "providers", &names);
-}
-
-void show_ports(json_object *ports)
-{
-    EACH_JSON (port, ports) {
-        bool has_rate =
-            field_real(port, "rate", 0) > 0 && text_equal(field_text(port, "link"), "up");
-        say(has_rate ? "%-9s %s, %s, %g Gb/s" : "%-9s %s, %s", field_text(port, "name"),
-            field_text(port, "kind"), field_text(port, "link"), field_real(port, "rate", 0));
-    }
 }
 
 static void show(json_object *report, const struct findings *findings, const char *node,
@@ -159,21 +147,4 @@ int command_health(char **argv)
     else
         show(report, &findings, sysfs ? NULL : node, !sysfs && !no_providers);
     return verdict;
-}
-
-int command_ping(char **argv)
-{
-    setenv("IPATH_NO_BACKTRACE", "1", 1);
-    size_t count = 0;
-    while (argv[count])
-        count++;
-    AUTO_FREE char **helper = allocate((count + 2) * sizeof *helper);
-    AUTO_FREE char *program = installed(FABRIC_HELPER);
-    helper[0] = program;
-    for (size_t i = 0; i < count; i++)
-        helper[i + 1] = argv[i];
-    execv(program, helper);
-    fprintf(stderr, "mpi-diag ping: cannot run %s: %m%s\n", program,
-            *SLURM_RELEASE ? "" : "; it is built only with the plugin");
-    return VERDICT_UNKNOWN;
 }

@@ -1,16 +1,14 @@
-#include "cli/health_step.h"
+#include "cli/health/step.h"
 
 #include "cli/command.h"
-#include "lib/report/ids.h"
-#include "lib/slurm/fan_out.h"
+#include "cli/each_node.h"
+#include "cli/health/ports.h"
 #include "lib/slurm/nodes.h"
-#include "lib/util/files.h"
 #include "lib/util/name_index.h"
+#include "lib/util/process.h"
 
 #include <stdlib.h>
 #include <unistd.h>
-
-enum { NODES_LIMIT_MS = 45000, OPTIONS_LIMIT = 4 };
 
 struct alike {
     char *line;
@@ -25,14 +23,11 @@ struct answers {
     char *own_verdict;
 };
 
-/* A script that runs it on some nodes, or keeps each node's answer, must get what it always got. */
+/* A script may run it on some nodes only, or keep each node's answer. */
 struct strings health_step_nodes(void)
 {
-    struct strings nodes = {0};
-    AUTO_FREE char *parent = file_value("/proc/%d/comm", getppid());
-    if (!text_equal(parent, "slurmstepd") || !getenv("SLURM_JOB_ID") || getenv("SLURM_HET_SIZE") ||
-        text_to_count(getenv("SLURM_STEP_ID"), -1) < 0 ||
-        !nodes_expand(&nodes, getenv("SLURM_STEP_NODELIST")) || nodes.count < 2)
+    struct strings nodes = step_nodes();
+    if (!process_is_named(getppid(), "slurmstepd") || getenv("SLURM_HET_SIZE") || nodes.count < 2)
         strings_clear(&nodes);
     return nodes;
 }
@@ -40,13 +35,10 @@ struct strings health_step_nodes(void)
 static char *line_of(json_object *answer)
 {
     char *line = text_format("%s", field_text(answer, "verdict"));
-    EACH_JSON (port, field(answer, "ports"))
-        text_append(&line,
-                    field_real(port, "rate", 0) > 0 && text_equal(field_text(port, "link"), "up")
-                        ? "; %s %s, %s, %g Gb/s"
-                        : "; %s %s, %s",
-                    field_text(port, "name"), field_text(port, "kind"), field_text(port, "link"),
-                    field_real(port, "rate", 0));
+    EACH_JSON (port, field(answer, "ports")) {
+        AUTO_FREE char *text = port_text(port);
+        text_append(&line, "; %s %s", field_text(port, "name"), text);
+    }
     if (!array_length(field(answer, "ports")))
         text_append(&line, " (no fabric ports)");
     AUTO_STRINGS struct strings providers = field_strings(answer, "providers");
@@ -105,20 +97,10 @@ bool health_step_show(const struct strings *nodes, const char *slurm_bin,
                       const struct strings *options, int watch_seconds, enum verdict *own)
 {
     CLEANUP(answers_clear) struct answers answers = {0};
-    AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
-    const char *command[OPTIONS_LIMIT + 4] = {self, "health", "--answer"};
-    for (size_t i = 0; i < options->count && i < OPTIONS_LIMIT; i++)
-        command[3 + i] = options->items[i];
-    struct strings silent = {0};
-    fan_out_run(&(struct fan_out){slurm_bin, getenv("SLURM_JOB_ID"), NULL, nodes, command,
-                                  NODES_LIMIT_MS + watch_seconds * 1000, take_answer, &answers},
-                &silent);
-    if (silent.count) {
-        struct finding *finding = finding_add(&answers.findings, ID_NO_REPORT, SEVERITY_WARNING,
-                                              "no answer came from here");
-        finding_remedy(finding, "Log in there, and run: mpi-diag health");
-        finding->nodes = silent;
-    }
+    ask_each_node(
+        nodes,
+        (struct node_question){slurm_bin, "health", *options, watch_seconds, take_answer, &answers},
+        &answers.findings);
     show(&answers);
     for (*own = VERDICT_HEALTHY; *own < VERDICT_UNKNOWN; (*own)++)
         if (text_equal(answers.own_verdict, verdict_name(*own)))
