@@ -6,7 +6,6 @@
 #include "lib/util/process.h"
 #include "prolog/hook.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,11 +14,10 @@ enum { SCAN_LIMIT_MS = 800, NAMED_LIMIT = 20 };
 
 static char *open_adapter(pid_t pid)
 {
-    AUTO_FREE char *process_folder = text_format("/proc/%d", pid);
-    AUTO_STRINGS struct strings links = files_matching(process_folder, "fd/*");
+    AUTO_STRINGS struct strings links = process_descriptors(pid);
     EACH_STRING (link, &links) {
-        char target[PATH_MAX] = "";
-        if (readlink(*link, target, sizeof target - 1) > 0 && strstr(target, "/dev/hfi1_"))
+        AUTO_FREE char *target = link_target(*link);
+        if (target && strstr(target, "/dev/hfi1_"))
             return text_printable(path_base(target));
     }
     return NULL;

@@ -157,7 +157,7 @@ static void note_command(struct shell *shell, const struct strings *words)
 static struct shell shell_for(const char *script)
 {
     struct shell shell = {0};
-    AUTO_FREE char *line = text_format("%.*s", (int)strcspn(script, "\n"), script);
+    AUTO_FREE char *line = text_before(script, "\n");
     AUTO_STRINGS struct strings words = strings_split(line, " \t");
     if (text_starts(line, "#!"))
         note_options(&shell, &words);

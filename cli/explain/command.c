@@ -120,7 +120,7 @@ int command_explain(char **argv)
     load_rules(&rules, more_rules);
     if (id) {
         id += *id == '[';
-        AUTO_FREE char *bare = text_format("%.*s", (int)strcspn(id, "]"), id);
+        AUTO_FREE char *bare = text_before(id, "]");
         show_entry(&rules, bare, json != NULL);
         return 0;
     }

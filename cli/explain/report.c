@@ -7,7 +7,7 @@ enum { OTHER_CAUSES_SHOWN = 3, NOISES_SHOWN = 4 };
 
 static void put_printable(json_object *object, const char *key, const char *text)
 {
-    AUTO_FREE char *printable = text ? text_printable(text) : NULL;
+    AUTO_FREE char *printable = text_printable_or_null(text);
     put_text(object, key, printable);
 }
 

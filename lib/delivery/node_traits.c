@@ -53,7 +53,7 @@ static void compare_addresses(struct findings *findings, const struct node_group
 
 static char *file_of(const struct node_group *build)
 {
-    return text_format("%.*s", (int)strcspn(build->key, "\n"), build->key);
+    return text_before(build->key, "\n");
 }
 
 /* The commonest build of a file is taken as the right one; of equals, the first node's. */

@@ -1,5 +1,6 @@
 #include "lib/delivery/report_file.h"
 
+#include "lib/slurm/file_pattern.h"
 #include "lib/slurm/step_id.h"
 #include "lib/util/files.h"
 #include "lib/util/quiet_thread.h"
@@ -10,8 +11,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { WIDEST = 10 };
 
 char *report_file_name(const char *pattern, const char *job, const char *step)
 {
@@ -27,9 +26,7 @@ char *report_file_name(const char *pattern, const char *job, const char *step)
             free(name);
             return NULL;
         }
-        int zeros = (int)(width < WIDEST ? width : WIDEST) - (int)strlen(value);
-        text_append(&name, "%.*s%s", isdigit((unsigned char)*value) ? larger(zeros, 0) : 0,
-                    "0000000000", value);
+        file_pattern_append(&name, value, width);
     }
     return name;
 }

@@ -4,17 +4,13 @@
 #include "lib/report/ids.h"
 #include "lib/slurm/nodes.h"
 #include "lib/slurm/step_id.h"
+#include "lib/util/process.h"
 
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { CHANGES_SHOWN = 20 };
-
-static char *printable_or_null(const char *text)
-{
-    return text ? text_printable(text) : NULL;
-}
 
 static void add_change(struct step_report *report, const struct change *change, const char *node)
 {
@@ -23,9 +19,9 @@ static void add_change(struct step_report *report, const struct change *change, 
     AUTO_JSON json_object *key = record_write(&CHANGE_TYPE, change);
     if (node_groups_add(&report->changed_nodes, object_line(key), node) == report->changes.count)
         *APPEND(&report->changes) =
-            (struct change){text_printable(change->id), printable_or_null(change->kind),
+            (struct change){text_printable(change->id), text_printable_or_null(change->kind),
                             text_printable(change->name), text_printable(change->value),
-                            printable_or_null(change->previous)};
+                            text_printable_or_null(change->previous)};
 }
 
 bool step_report_has(const struct step_report *report, const char *node)
@@ -63,7 +59,7 @@ void step_report_add(struct step_report *report, struct node_report *from_node)
     /* A script's name gives way to that of the first program which has an MPI. */
     if (from_node->program && !report->mpi && (from_node->mpi || !report->program)) {
         text_replace(&report->program, text_printable(from_node->program));
-        report->mpi = printable_or_null(from_node->mpi);
+        report->mpi = text_printable_or_null(from_node->mpi);
     }
     if (from_node->at_init)
         step_report_add_later(report, &from_node->findings);
@@ -81,7 +77,7 @@ void step_report_add(struct step_report *report, struct node_report *from_node)
     node_groups_add(&report->reporters, node, node);
     report->expected_nodes = larger(report->expected_nodes, from_node->node_count);
     if (!report->node_list)
-        report->node_list = printable_or_null(from_node->node_list);
+        report->node_list = text_printable_or_null(from_node->node_list);
     if (from_node->timed_out)
         strings_add(&report->timed_out_nodes, node);
     if (from_node->has_probe)
@@ -173,9 +169,8 @@ void step_report_note_silence(struct step_report *report, enum severity severity
 
 void step_report_end(struct step_report *report, struct death first)
 {
-    enum { SIGNAL_BASE = 128 };
     report->ended = time(NULL);
-    report->exit_status = first.signal ? SIGNAL_BASE + first.signal : first.status;
+    report->exit_status = first.signal ? SHELL_SIGNAL_BASE + first.signal : first.status;
     if (report->refused && report->step != STEP_BATCH && report->step != STEP_RUN)
         report->exit_status = EXIT_REFUSED;
 }

@@ -24,6 +24,6 @@ int64_t port_counter(json_object *port, const char *path)
 
 bool port_is_listed(const char *list, const char *port_name)
 {
-    AUTO_FREE char *device = text_format("%.*s", (int)strcspn(port_name, ":"), port_name);
+    AUTO_FREE char *device = text_before(port_name, ":");
     return list_has(list, port_name) || list_has(list, device);
 }

@@ -1,5 +1,7 @@
 #include "lib/history/entry.h"
 
+#include "lib/util/process.h"
+
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,7 +58,6 @@ void entry_add_findings(struct entry_findings *list, const struct findings *find
 
 static const char *end_of(struct entry_failure failure)
 {
-    enum { SHELL_SIGNAL_BASE = 128 };
     int number = failure.signal ? failure.signal : failure.status - SHELL_SIGNAL_BASE;
     if (!failure.present)
         return END_OK;

@@ -193,11 +193,6 @@ static void clear_findings(const struct type *type, void *list)
 const struct type FINDINGS_TYPE = {
     .write = write_findings, .read = read_findings, .clear = clear_findings};
 
-void put_findings(json_object *object, const struct findings *list)
-{
-    put(object, "findings", write_findings(&FINDINGS_TYPE, list));
-}
-
 void findings_read(struct findings *list, json_object *object)
 {
     read_findings(&FINDINGS_TYPE, list, field(object, "findings"));
@@ -212,6 +207,6 @@ json_object *report_new(const struct findings *list)
 {
     json_object *report = must(json_object_new_object());
     put_number(report, "schema", REPORT_SCHEMA);
-    put_findings(report, list);
+    put(report, "findings", write_findings(&FINDINGS_TYPE, list));
     return report;
 }

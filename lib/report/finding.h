@@ -52,7 +52,6 @@ void findings_clear(struct findings *list);
 
 /* Reading passes over malformed findings, and makes their text safe. */
 extern const struct type FINDINGS_TYPE;
-void put_findings(json_object *object, const struct findings *list);
 /* Appends the object's "findings", passing over malformed ones. */
 void findings_read(struct findings *list, json_object *object);
 /* A new report: {"schema": 1, "findings": [...]}. */

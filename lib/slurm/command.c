@@ -90,6 +90,6 @@ char *scontrol_value(const char *output, const char *key)
     size_t length = strlen(key);
     for (const char *at = output; at && (at = strstr(at, key)); at += length)
         if ((at == output || isspace((unsigned char)at[-1])) && at[length] == '=')
-            return text_format("%.*s", (int)strcspn(at + length + 1, " \n"), at + length + 1);
+            return text_before(at + length + 1, " \n");
     return NULL;
 }

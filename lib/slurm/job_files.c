@@ -1,6 +1,7 @@
 #include "lib/slurm/job_files.h"
 
 #include "lib/slurm/command.h"
+#include "lib/slurm/file_pattern.h"
 #include "lib/slurm/nodes.h"
 
 #include <ctype.h>
@@ -9,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SLURM_LIMIT_MS = 10000, WIDEST = 10 };
+enum { SLURM_LIMIT_MS = 10000 };
 
 static char *value_for(char letter, const struct text_map *record)
 {
@@ -45,10 +46,7 @@ char *job_file_name(const char *pattern, const struct text_map *record)
             text_append(&path, "%c", *at);
             continue;
         }
-        int zeros = isdigit((unsigned char)*value)
-                        ? (int)(width < WIDEST ? width : WIDEST) - (int)strlen(value)
-                        : 0;
-        text_append(&path, "%.*s%s", larger(zeros, 0), "0000000000", value);
+        file_pattern_append(&path, value, width);
         at = end;
     }
     return path;

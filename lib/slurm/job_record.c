@@ -38,8 +38,7 @@ static struct text_map read_description(const char *description)
     for (size_t i = 0; i < COUNT_OF(phrases); i++) {
         AUTO_FREE char *key = text_format(" %s=", phrases[i]);
         const char *at = strstr(description, key);
-        AUTO_FREE char *value =
-            at ? must(strndup(at + strlen(key), strcspn(at + strlen(key), "\n"))) : NULL;
+        AUTO_FREE char *value = at ? text_before(at + strlen(key), "\n") : NULL;
         text_map_set(&record, phrases[i], value);
     }
     const char *task = text_map_get(&record, "ArrayTaskId");

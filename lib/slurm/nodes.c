@@ -157,5 +157,5 @@ char *node_own_name(void)
         return text_copy(known);
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
-    return text_format("%.*s", (int)strcspn(host, "."), host);
+    return text_before(host, ".");
 }

@@ -39,7 +39,7 @@ static struct strings ask_squeue(const char *slurm_bin, const char *job)
 static struct parts find_components(const char *slurm_bin, const char *name)
 {
     struct parts parts = {0};
-    AUTO_FREE char *leader = text_format("%.*s", (int)strcspn(name, "+"), name);
+    AUTO_FREE char *leader = text_before(name, "+");
     AUTO_STRINGS struct strings lines = ask_squeue(slurm_bin, leader);
     EACH_STRING (line, &lines)
         *APPEND(&parts) = strings_split(*line, " ");

@@ -35,7 +35,7 @@ char *name_for_people(const char *symbol, const char *source)
     if (!symbol)
         return NULL;
     /* Behind these stand a symbol's version, or the compiler's mark on a copy of a function. */
-    AUTO_FREE char *bare = text_format("%.*s", (int)strcspn(symbol, "@."), symbol);
+    AUTO_FREE char *bare = text_before(symbol, "@.");
     AUTO_FREE char *name = text_starts(bare, "_Z") ? demangle(bare) : NULL;
     if (!name)
         name = fortran_name(bare, source);
@@ -123,9 +123,8 @@ void place_from_stack(struct place *place, const struct stack *stack)
     for (size_t i = first; i < end; i++) {
         const struct frame *frame = stack->items[i];
         /* The line that a computing rank is on changes from moment to moment. */
-        char *shown = frame->source && i == 0
-                          ? text_format("%.*s", (int)strcspn(frame->source, ":"), frame->source)
-                          : text_copy(frame->source);
+        char *shown =
+            frame->source && i == 0 ? text_before(frame->source, ":") : text_copy(frame->source);
         char *name = text_copy(frame->function ? frame->function : frame->module);
         /* A table leads with the first frame that has a source, so a library's joins its name. */
         if (shown && i < first_own) {

@@ -180,9 +180,7 @@ struct ranks ranks_find(const char *jobs, const char *step, const char *node)
         struct rank rank = {.pid = process_living_thread(*pid)};
         if (!is_own(rank.pid) || !process_read(rank.pid, &process))
             continue;
-        AUTO_STRINGS struct strings entries = process_strings(rank.pid, "environ");
-        *APPEND(&entries) = NULL;
-        AUTO_TEXT_MAP struct text_map environment = environment_from(entries.items);
+        AUTO_TEXT_MAP struct text_map environment = process_environment(rank.pid);
         ranks.sealed += is_sealed_in_job(rank.pid, &environment, jobs);
         if (is_bystander(rank.pid, &environment, jobs) || !is_on_node(rank.pid, node) ||
             !identify(&rank, &environment, step))

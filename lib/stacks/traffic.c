@@ -35,13 +35,13 @@ static bool is_adapter(const char *path)
            strstr(path, "/dev/cxi");
 }
 
-static void read_descriptors(struct signs *signs, const char *folder)
+static void read_descriptors(struct signs *signs, pid_t pid)
 {
-    AUTO_STRINGS struct strings links = files_matching(folder, "fd/*");
+    AUTO_STRINGS struct strings links = process_descriptors(pid);
     EACH_STRING (link, &links) {
-        char target[PATH_MAX] = "";
+        AUTO_FREE char *target = link_target(*link);
         char protocol[32] = "";
-        if (readlink(*link, target, sizeof target - 1) < 0)
+        if (!target)
             continue;
         signs->uses_adapter |= is_adapter(target);
         if (!text_starts(target, "socket:["))
@@ -101,13 +101,12 @@ static void read_shared_memory(struct signs *signs, pid_t pid)
 
 static void read_rank(struct signs *signs, pid_t pid)
 {
-    AUTO_FREE char *folder = text_format("/proc/%d", pid);
-    AUTO_FREE char *io = file_value("%s/io", folder);
+    AUTO_FREE char *io = file_value("/proc/%d/io", pid);
     /* The first two lines count bytes; the others count calls, which a waiting rank makes too. */
     const char *calls = io ? strstr(io, "syscr") : NULL;
     if (calls)
         mix(signs, io, (size_t)(calls - io));
-    read_descriptors(signs, folder);
+    read_descriptors(signs, pid);
     read_shared_memory(signs, pid);
     AUTO_PIDS struct pids threads = process_threads(pid);
     struct process helper;

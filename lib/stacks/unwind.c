@@ -13,9 +13,9 @@
 #include "lib/util/fields.h"
 #include "lib/util/files.h"
 #include "lib/util/paths.h"
+#include "lib/util/process.h"
 
 #include <elfutils/libdwfl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -176,10 +176,9 @@ static void find_addresses(const struct capture *capture, int64_t budget)
 {
     static const Dwfl_Thread_Callbacks callbacks = {no_next_thread, any_thread, read_word,
                                                     set_registers,  NULL,       NULL};
-    char program[PATH_MAX] = "";
-    AUTO_FREE char *link = text_format("/proc/%d/exe", capture->pid);
+    AUTO_FREE char *program = capture->trouble ? NULL : process_program(capture->pid);
     now.depth = 0;
-    if (capture->trouble || readlink(link, program, sizeof program - 1) < 0)
+    if (!program)
         return;
     now.capture = capture;
     now.tables = tables_for(program);

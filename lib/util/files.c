@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,12 @@ char *file_value(const char *path_format, ...)
     va_end(arguments);
     AUTO_FREE char *content = file_read(path, SMALL_FILE_LIMIT);
     return content ? text_copy(text_trim(content)) : NULL;
+}
+
+char *link_target(const char *path)
+{
+    char target[PATH_MAX] = "";
+    return readlink(path, target, sizeof target - 1) > 0 ? text_copy(target) : NULL;
 }
 
 bool file_replace(const char *path, const char *content, mode_t mode)

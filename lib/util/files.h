@@ -11,6 +11,8 @@ enum { SMALL_FILE_LIMIT = 1 << 20 };
 char *file_read(const char *path, size_t limit);
 /* The trimmed content of a one-value file, such as those of /sys and /proc. */
 char *file_value(const char *path_format, ...) PRINTF_LIKE(1);
+/* Where a symbolic link leads. */
+char *link_target(const char *path);
 char *descriptor_read(int descriptor, size_t limit);
 bool descriptor_write(int descriptor, const char *data, size_t size);
 /* Readers see the old content or the new, never a mixture. */

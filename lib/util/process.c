@@ -4,7 +4,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -124,9 +123,8 @@ uint64_t process_started(pid_t pid)
 
 char *process_program(pid_t pid)
 {
-    char path[PATH_MAX] = "";
     AUTO_FREE char *link = text_format("/proc/%d/exe", pid);
-    return readlink(link, path, sizeof path - 1) > 0 ? text_copy(path) : NULL;
+    return link_target(link);
 }
 
 int64_t thread_bytes_moved(pid_t pid, pid_t thread)
@@ -177,6 +175,12 @@ static int share_descriptor(pid_t pid, int number)
 #else
     return -1;
 #endif
+}
+
+struct strings process_descriptors(pid_t pid)
+{
+    AUTO_FREE char *folder = text_format("/proc/%d/fd", pid);
+    return files_matching(folder, "*");
 }
 
 int process_open_stderr(pid_t pid)

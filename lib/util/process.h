@@ -5,6 +5,9 @@
 
 #include <sys/types.h>
 
+/* A shell gives this and the number as the status of a child that a signal ended. */
+enum { SHELL_SIGNAL_BASE = 128 };
+
 struct process {
     char state; /* as in ps: R, S, D, T, Z ... */
     pid_t parent;
@@ -44,6 +47,8 @@ char *process_variable(pid_t pid, const char *name);
 struct text_map process_environment(pid_t pid);
 /* As ps shows it. Unlike its program, that can be read of any user's process. */
 bool process_is_named(pid_t pid, const char *name);
+/* The links in /proc to all that it has open. */
+struct strings process_descriptors(pid_t pid);
 /* A descriptor that writes to its standard error, or -1. */
 int process_open_stderr(pid_t pid);
 /* The NUL-separated strings of a file such as /proc/PID/cmdline. */

@@ -69,6 +69,11 @@ bool text_empty(const char *text)
     return !text || !*text;
 }
 
+char *text_before(const char *text, const char *marks)
+{
+    return must(strndup(text, strcspn(text, marks)));
+}
+
 char *text_trim(char *text)
 {
     size_t length = strlen(text);
@@ -132,6 +137,11 @@ char *text_printable(const char *text)
     if (utf8)
         freelocale(utf8);
     return must(realloc(result, (size_t)(end - result) + 1));
+}
+
+char *text_printable_or_null(const char *text)
+{
+    return text ? text_printable(text) : NULL;
 }
 
 char *text_for_shell(const char *text)

@@ -19,6 +19,8 @@ bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 bool text_empty(const char *text);
 
+/* A copy of its start, up to the first of the marks. */
+char *text_before(const char *text, const char *marks);
 /* Trims in place and returns the first character kept. */
 char *text_trim(char *text);
 const char *path_base(const char *path);
@@ -26,6 +28,8 @@ const char *plural(long long count);
 
 /* Valid UTF-8 on one line: control characters and stray bytes become \xNN. */
 char *text_printable(const char *text);
+/* The same, but NULL stays NULL and is not made empty. */
+char *text_printable_or_null(const char *text);
 /* Quoted where needed, so that a shell would read it as one word. */
 char *text_for_shell(const char *text);
 /* Accepts only a whole decimal number within the bounds. */

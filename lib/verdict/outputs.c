@@ -6,7 +6,6 @@
 #include "lib/util/installation.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,10 +24,10 @@ char *output_of(pid_t pid, int descriptor)
 {
     AUTO_FREE char *link = text_format("/proc/%d/fd/%d", pid, descriptor);
     struct stat mode = {0};
-    char path[PATH_MAX] = "";
+    AUTO_FREE char *path = link_target(link);
     /* The link's own mode tells how the file was opened. */
-    if (lstat(link, &mode) < 0 || !(mode.st_mode & S_IWUSR) ||
-        readlink(link, path, sizeof path - 1) <= 0 || !S_ISREG(cached_status(link).stx_mode))
+    if (!path || lstat(link, &mode) < 0 || !(mode.st_mode & S_IWUSR) ||
+        !S_ISREG(cached_status(link).stx_mode))
         return NULL;
     return text_ends(path, " (deleted)") ? NULL : text_copy(path);
 }
@@ -58,8 +57,7 @@ struct strings output_files_open(void)
 
 char *error_stream_name(void)
 {
-    char name[PATH_MAX] = "";
-    return readlink("/proc/self/fd/2", name, sizeof name - 1) > 0 ? text_copy(name) : NULL;
+    return link_target("/proc/self/fd/2");
 }
 
 int64_t output_size(int descriptor)

@@ -1,6 +1,7 @@
 #include "lib/waits/record_reader.h"
 
 #include "lib/util/files.h"
+#include "lib/util/process.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,12 +12,10 @@ enum { TEXT_LIMIT = 160 << 10, MOST_ENTRIES = 1024 };
 
 int record_open(pid_t pid)
 {
-    AUTO_FREE char *folder = text_format("/proc/%d/fd", pid);
-    AUTO_STRINGS struct strings links = files_matching(folder, "*");
+    AUTO_STRINGS struct strings links = process_descriptors(pid);
     EACH_STRING (link, &links) {
-        char target[64] = "";
-        if (readlink(*link, target, sizeof target - 1) > 0 &&
-            text_starts(target, "/memfd:" RECORD_FILE_NAME " "))
+        AUTO_FREE char *target = link_target(*link);
+        if (text_starts(target, "/memfd:" RECORD_FILE_NAME " "))
             return open(*link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     }
     return -1;

@@ -14,7 +14,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-enum { SAMPLE_WAIT_MS = 300, POLL_MS = 10, SHELL_SIGNAL_BASE = 128 };
+enum { SAMPLE_WAIT_MS = 300, POLL_MS = 10 };
 enum { VERDICT_LIMIT_MS = 8000 };
 enum { SIGNALLING_MS = 250, SIGNALLING_POLL_NS = 100000 };
 
@@ -97,7 +97,7 @@ static void add_outputs(const struct step *step, spank_t spank)
     }
 }
 
-/* True if it is news. A shell gives 128 and the number for a child that a signal ended. */
+/* True if it is news. */
 static bool record_exit(const struct step *step, spank_t spank)
 {
     int status = 0;
