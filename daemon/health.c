@@ -2,8 +2,8 @@
 
 #include "daemon/log.h"
 #include "daemon/stored.h"
-#include "lib/health/history.h"
 #include "lib/health/judge.h"
+#include "lib/health/port_history.h"
 #include "lib/health/ports_report.h"
 #include "lib/health/sample.h"
 #include "lib/report/ids.h"
@@ -110,7 +110,8 @@ static void on_sample(enum child_end end, const char *output, void *argument)
                  health->sample);
     take_findings(health, &fresh);
     if (!text_equal(before, object_line(health->history)) || health->saving_fails)
-        stored_save(HISTORY_FILE, json_object_get(health->history), 0644, &health->saving_fails);
+        stored_save(PORT_HISTORY_FILE, json_object_get(health->history), 0644,
+                    &health->saving_fails);
     schedule(health);
 }
 
@@ -132,7 +133,7 @@ static void on_timer(evutil_socket_t unused, short what, void *health)
 static bool take_history(json_object *content, void *argument)
 {
     struct health *health = argument;
-    health->history = history_is_valid(content) ? json_object_get(content) : NULL;
+    health->history = port_history_is_valid(content) ? json_object_get(content) : NULL;
     return health->history != NULL;
 }
 
@@ -141,9 +142,9 @@ void health_open(struct health *health, struct event_base *events, const struct 
     *health = (struct health){.config = config,
                               .sampler = {.events = events, .done = on_sample, .context = health},
                               .timer = must(evtimer_new(events, on_timer, health))};
-    stored_load(HISTORY_FILE, take_history, health);
+    stored_load(PORT_HISTORY_FILE, take_history, health);
     if (!health->history)
-        health->history = history_new();
+        health->history = port_history_new();
     finding_add(&health->findings, ID_FABRIC_UNKNOWN, SEVERITY_INFO,
                 "the first sample is under way");
     health_refresh(health);

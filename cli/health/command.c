@@ -2,8 +2,8 @@
 #include "cli/command.h"
 #include "cli/health/ports.h"
 #include "cli/health/step.h"
-#include "lib/health/history.h"
 #include "lib/health/judge.h"
+#include "lib/health/port_history.h"
 #include "lib/health/ports_report.h"
 #include "lib/health/sample.h"
 #include "lib/slurm/fan_out.h"
@@ -21,9 +21,9 @@ enum { PROVIDERS_LIMIT_MS = 5000, LONGEST_WATCH = 3600 };
 
 static json_object *daemons_history(void)
 {
-    AUTO_FREE char *text = file_read(HISTORY_FILE, SMALL_FILE_LIMIT);
+    AUTO_FREE char *text = file_read(PORT_HISTORY_FILE, SMALL_FILE_LIMIT);
     AUTO_JSON json_object *history = object_parse(text);
-    return history_is_valid(history) ? json_object_get(history) : history_new();
+    return port_history_is_valid(history) ? json_object_get(history) : port_history_new();
 }
 
 static json_object *sample_and_judge(const struct config *config, json_object *history,
@@ -121,7 +121,7 @@ int command_health(char **argv)
         return own;
 
     AUTO_FINDINGS struct findings findings = {0};
-    AUTO_JSON json_object *history = sysfs ? history_new() : daemons_history();
+    AUTO_JSON json_object *history = sysfs ? port_history_new() : daemons_history();
     if (seconds) {
         json_object_put(sample_and_judge(&config, history, &findings));
         sleep_ms(seconds * 1000);

@@ -122,8 +122,7 @@ static const char *doubt_in(struct census census)
                                              : NULL;
 }
 
-/* A rank that is at work elsewhere, or on a host that is not seen, may yet end the job in its own
- * way. */
+/* A rank that is at work elsewhere, or on a host that is not seen, may yet end the job itself. */
 static bool is_proven(const struct hang_signs *signs, struct census census)
 {
     return signs->diagnosis.stuck.count && !census.outside && !census.unseen && !census.external &&

@@ -1,7 +1,7 @@
 #include "lib/health/judge.h"
 
-#include "lib/health/history.h"
 #include "lib/health/port.h"
+#include "lib/health/port_history.h"
 #include "lib/health/quality.h"
 #include "lib/health/sample.h"
 #include "lib/report/ids.h"
@@ -89,7 +89,7 @@ static const char *why_needed(const struct judgement *judgement, const char *nam
     const struct config *config = judgement->config;
     if (port_is_listed(config->ports, name) || list_has(config->interfaces, name))
         return "the configuration expects it to be up";
-    if (field_flag(history_port(judgement->history, name), "was_up"))
+    if (field_flag(port_history_of(judgement->history, name), "was_up"))
         return "it was up earlier";
     if (!may_have_fabric && kind_is_dedicated(field_text(port, "kind")))
         return "no other fabric port of this node is up";
@@ -98,11 +98,11 @@ static const char *why_needed(const struct judgement *judgement, const char *nam
 
 static void remember_link(const struct judgement *judgement, const char *name, const char *link)
 {
-    json_object *past = history_port(judgement->history, name);
+    json_object *past = port_history_of(judgement->history, name);
     bool up = text_equal(link, "up");
     if (field_flag(past, "was_up") && field_flag(past, "up") != up)
-        history_add_event(judgement->history, judgement->now, ID_LINK_DOWN, "%s %s", name,
-                          up ? "came back up" : "went down");
+        port_history_add_event(judgement->history, judgement->now, ID_LINK_DOWN, "%s %s", name,
+                               up ? "came back up" : "went down");
     put_flag(past, "up", up);
     put_flag(past, "was_up", up || field_flag(past, "was_up"));
 }

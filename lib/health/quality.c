@@ -1,8 +1,8 @@
 #include "lib/health/quality.h"
 
 #include "lib/health/counters.h"
-#include "lib/health/history.h"
 #include "lib/health/port.h"
+#include "lib/health/port_history.h"
 #include "lib/health/sample.h"
 #include "lib/report/ids.h"
 
@@ -48,7 +48,7 @@ static char *expected_rate(const struct judgement *judgement, const char *name, 
 
 static void judge_rate(const struct judgement *judgement, const char *name, json_object *port)
 {
-    json_object *past = history_port(judgement->history, name);
+    json_object *past = port_history_of(judgement->history, name);
     double best = field_real(past, "best_rate", 0);
     AUTO_FREE char *expected =
         port_rate(port) > 0 ? expected_rate(judgement, name, port, best) : NULL;
@@ -114,7 +114,7 @@ static int64_t track(const struct judgement *judgement, json_object *past, int64
 static void judge_counter(const struct judgement *judgement, const char *name, json_object *port,
                           const struct counter *counter)
 {
-    json_object *all = field(history_port(judgement->history, name), "counters");
+    json_object *all = field(port_history_of(judgement->history, name), "counters");
     json_object *past = field(all, counter->path);
     int64_t value = port_counter(port, counter->path);
     if (value < 0 || (counter->ceiling && value == counter->ceiling))
@@ -133,9 +133,9 @@ static void judge_counter(const struct judgement *judgement, const char *name, j
                                what, path_base(counter->path), (long long)risen, counter->alarming),
                    LOOK_AT_CABLE);
     if (rose && (counter->counts_flaps || !known))
-        history_add_event(judgement->history, judgement->now, id, "%s %s (%s)", name,
-                          counter->counts_flaps ? "flapped" : "began to count errors",
-                          path_base(counter->path));
+        port_history_add_event(judgement->history, judgement->now, id, "%s %s (%s)", name,
+                               counter->counts_flaps ? "flapped" : "began to count errors",
+                               path_base(counter->path));
 }
 
 void judge_quality(const struct judgement *judgement, const char *name, json_object *port, bool up)
@@ -144,7 +144,7 @@ void judge_quality(const struct judgement *judgement, const char *name, json_obj
         judge_rate(judgement, name, port);
         judge_pcie(judgement, name, port);
     }
-    if (!field_flag(history_port(judgement->history, name), "was_up"))
+    if (!field_flag(port_history_of(judgement->history, name), "was_up"))
         return;
     for (const struct counter *counter = counters; counter->path; counter++)
         if (text_equal(counter->sysfs_class, field_text(port, "class")))

@@ -1,5 +1,4 @@
-/* Whether a node's host id is flawed, and so likely to equal others', and which id its tasks get in
- * its place. */
+/* Whether a node's host id is flawed, and so likely to equal others', and which its tasks get. */
 #pragma once
 
 #include "lib/policy/plan.h"

@@ -15,7 +15,7 @@ enum form {
     FORM_HINT,
     FORM_LABEL,          /* the line opens with the word for an error */
     FORM_RESULT,         /* that word names a figure */
-    FORM_OWN,            /* groups severity, id, summary */
+    FORM_OWN,            /* groups severity, id, node, summary */
     FORM_PYTHON_FRAME,   /* groups file, line */
     FORM_EXCEPTION,      /* as a traceback ends */
     FORM_WHAT,           /* the text of a C++ exception */

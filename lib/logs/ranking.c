@@ -51,7 +51,7 @@ static void merge(struct clue *into, struct clue *from, size_t most_quotes)
 
 static void add_clue(struct ranking *ranking, struct clue *clue, bool failed)
 {
-    struct entry *entry = NULL;
+    struct ranked_clue *entry = NULL;
     EACH_IN (each, ranking)
         entry = are_alike(&each->clue, clue) ? each : entry;
     const char *file = clue->position.file;
@@ -102,20 +102,20 @@ void ranking_add_verdict(struct ranking *ranking, const struct finding *verdict)
     ranking->job_failed = ranking->has_message = true;
 }
 
-static bool is_cause(const struct entry *entry)
+static bool is_cause(const struct ranked_clue *entry)
 {
     return entry->clue.weight != WEIGHT_HARMLESS && entry->job_failed;
 }
 
 static int best_entry_first(const void *left, const void *right)
 {
-    const struct entry *a = left;
-    const struct entry *b = right;
+    const struct ranked_clue *a = left;
+    const struct ranked_clue *b = right;
     int order = compare_numbers(is_cause(b), is_cause(a));
     return order ? order : clue_compare(&a->clue, &b->clue);
 }
 
-static char *extent_of(const struct entry *entry)
+static char *extent_of(const struct ranked_clue *entry)
 {
     const struct clue *clue = &entry->clue;
     uint64_t ranks = ranges_size(&clue->ranks);
@@ -137,7 +137,7 @@ static char *extent_of(const struct entry *entry)
     return parts.count && clue->topic ? text_format(" (%s)", joined) : text_copy("");
 }
 
-static enum severity severity_of(const struct ranking *ranking, const struct entry *entry)
+static enum severity severity_of(const struct ranking *ranking, const struct ranked_clue *entry)
 {
     if (!is_cause(entry))
         return SEVERITY_INFO;

@@ -6,14 +6,14 @@
 #include "lib/report/finding.h"
 
 /* All clues of one id. */
-struct entry {
+struct ranked_clue {
     struct clue clue; /* the best, with the evidence and places of all */
     bool job_failed;  /* in some log that has its evidence */
     struct strings files;
 };
 
 struct ranking {
-    struct entry *items;
+    struct ranked_clue *items;
     size_t count;
     bool job_failed;
     char *first_sign; /* quoted: the line that first shows a failure */

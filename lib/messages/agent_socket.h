@@ -5,8 +5,7 @@
 
 #include <sys/socket.h>
 
-/* Random, so that nobody can take it first. It is also that of the variable which leads ranks
- * there. */
+/* Random, so that nobody can take it first. A variable of the same name leads the ranks to it. */
 char *agent_socket_new_name(void);
 /* -1 on failure. */
 int agent_socket_listen(const char *name);

@@ -17,8 +17,10 @@ struct slurm_command {
 void slurm_command_prepare(struct slurm_command *command, const char *bin_directory,
                            const char *slurm_conf, const char *const *argv);
 void slurm_command_clear(struct slurm_command *command);
-/* The command's output, or NULL if it failed or took too long. It inherits only where slurm.conf
- * is. */
+/*
+ * The command's output, or NULL if it failed or took too long. Of this process's environment, it
+ * gets only the time zone and where Slurm's configuration is.
+ */
 char *slurm_command_run(const char *bin_directory, const char *const *argv, int limit_ms);
 /* The same, but where it fails, `*complaint` says why. */
 char *slurm_command_ask(const char *bin_directory, const char *const *argv, int limit_ms,

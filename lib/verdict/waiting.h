@@ -1,5 +1,4 @@
-/* Python ranks that stay in MPI_Finalize may have raised an exception, which only their output
- * shows. */
+/* Only the output shows whether Python ranks that stay in MPI_Finalize have raised an exception. */
 #pragma once
 
 #include "lib/util/ranges.h"

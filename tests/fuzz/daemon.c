@@ -1,8 +1,8 @@
 /* What the daemon reads: requests, its state files, and the fabric's sysfs. */
 #include "daemon/daemon.h"
 #include "daemon/ledger_file.h"
-#include "lib/health/history.h"
 #include "lib/health/judge.h"
+#include "lib/health/port_history.h"
 #include "lib/health/ports_report.h"
 #include "lib/health/sample.h"
 #include "tests/fuzz/fuzz.h"
@@ -62,7 +62,7 @@ static void judge(json_object *history, json_object *sample, int64_t now)
 TARGET(sysfs)
 {
     static const char *const classes[] = {"infiniband", "cxi", "net"};
-    AUTO_JSON json_object *history = history_new();
+    AUTO_JSON json_object *history = port_history_new();
     AUTO_STRINGS struct strings samples = strings_split(input->text, "|");
     EACH_STRING (values, &samples) {
         AUTO_JSON json_object *sample = json_object_new_object();
@@ -85,6 +85,6 @@ TARGET(history)
     AUTO_JSON json_object *objects = input_objects(input);
     AUTO_JSON json_object *sample = sample_parse(input->text);
     json_object *history = json_object_array_get_idx(objects, 0);
-    if (history && history_is_valid(history))
+    if (history && port_history_is_valid(history))
         judge(history, sample, 2000);
 }

@@ -1,8 +1,8 @@
 /* The launch checks that srun and the daemon make. */
 #include "daemon/health.h"
 #include "lib/delivery/node_traits.h"
-#include "lib/health/history.h"
 #include "lib/health/judge.h"
+#include "lib/health/port_history.h"
 #include "lib/slurm/nodes.h"
 #include "spank/srun/cpu_binding.h"
 #include "tests/unit/launch_case.h"
@@ -104,7 +104,7 @@ LAUNCH_CHECK_TEST(ID_LINK_DOWN,
     CLEANUP(config_clear) struct config config;
     config_defaults(&config);
     EACH_CASE (row, cases) {
-        AUTO_JSON json_object *history = history_new();
+        AUTO_JSON json_object *history = port_history_new();
         AUTO_JSON json_object *sample = json_of("{%s}", row->ports);
         AUTO_FINDINGS struct findings findings = {0};
         CLEANUP(step_reply_clear) struct step_reply reply = {0};

@@ -1,5 +1,5 @@
-#include "lib/health/history.h"
 #include "lib/health/judge.h"
+#include "lib/health/port_history.h"
 #include "tests/unit/unit.h"
 
 #define IB "'class':'infiniband','kind':'InfiniBand','complete':'yes',"
@@ -38,7 +38,7 @@ TEST(ports_are_judged_against_what_they_were)
         {ERRORS("5000"), ERRORS("N/A (no PMA)"), ""},
     };
     EACH_CASE (row, cases) {
-        AUTO_JSON json_object *history = history_new();
+        AUTO_JSON json_object *history = port_history_new();
         AUTO_FINDINGS struct findings findings = {0};
         judge(history, 1000, (*row)[0], &findings);
         judge(history, 1010, (*row)[1], &findings);
@@ -52,7 +52,7 @@ TEST(a_history_of_format_1_is_believed_and_its_rises_expire)
         json_of("{'format':1,'events':[],'ports':{'a:1':{'up':true,'was_up':true,'best_rate':100,"
                 "'counters':{'counters/symbol_error':{'value':50,'risen':50,'since':1000}}}}}");
     AUTO_FINDINGS struct findings findings = {0};
-    assert_true(history_is_valid(history));
+    assert_true(port_history_is_valid(history));
     judge(history, 1500, ERRORS("50"), &findings);
     assert_findings(&findings, "warning link-errors");
     judge(history, 1700, ERRORS("50"), &findings);
@@ -61,7 +61,7 @@ TEST(a_history_of_format_1_is_believed_and_its_rises_expire)
 
 TEST(the_history_of_events_is_bounded)
 {
-    AUTO_JSON json_object *history = history_new();
+    AUTO_JSON json_object *history = port_history_new();
     AUTO_FINDINGS struct findings findings = {0};
     for (int i = 0; i < 2 * EVENTS_LIMIT; i++)
         judge(history, i, i % 2 ? "'a:1':{" DOWN "}" : "'a:1':{" UP "}", &findings);

@@ -1,19 +1,19 @@
-#include "lib/health/history.h"
+#include "lib/health/port_history.h"
 
-enum { HISTORY_FORMAT = 1 };
+enum { PORT_HISTORY_FORMAT = 1 };
 
-json_object *history_new(void)
+json_object *port_history_new(void)
 {
     json_object *history = must(json_object_new_object());
-    put_number(history, "format", HISTORY_FORMAT);
+    put_number(history, "format", PORT_HISTORY_FORMAT);
     put_object(history, "ports");
     put_array(history, "events");
     return history;
 }
 
-bool history_is_valid(json_object *history)
+bool port_history_is_valid(json_object *history)
 {
-    if (field_number(history, "format", 0) != HISTORY_FORMAT ||
+    if (field_number(history, "format", 0) != PORT_HISTORY_FORMAT ||
         !json_object_is_type(field(history, "ports"), json_type_object) ||
         !json_object_is_type(field(history, "events"), json_type_array))
         return false;
@@ -23,7 +23,7 @@ bool history_is_valid(json_object *history)
     return true;
 }
 
-json_object *history_port(json_object *history, const char *name)
+json_object *port_history_of(json_object *history, const char *name)
 {
     json_object *ports = field(history, "ports");
     if (!field(ports, name))
@@ -31,7 +31,8 @@ json_object *history_port(json_object *history, const char *name)
     return field(ports, name);
 }
 
-void history_add_event(json_object *history, int64_t now, const char *id, const char *format, ...)
+void port_history_add_event(json_object *history, int64_t now, const char *id, const char *format,
+                            ...)
 {
     va_list arguments;
     va_start(arguments, format);
