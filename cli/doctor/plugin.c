@@ -95,7 +95,7 @@ static void examine_file(struct examination *here, const char *path)
     else if (access(AGENT, X_OK) < 0)
         finding_remedy(finding_add(&here->findings, ID_PLUGIN_NOT_LOADED, SEVERITY_ERROR,
                                    "the plugin cannot run " AGENT),
-                       "Install the plugin's package again");
+                       "Install the package mpi-diag again");
     elf_file_close(file);
 }
 

@@ -76,7 +76,7 @@ void examine_visibility(struct examination *here)
                              "%s cannot be read, so programs behind scripts, Python and mpirun are "
                              "not checked",
                              PROBE_FILE),
-                       "Install the plugin's package again. The probe is for x86-64 only");
+                       "Install the package mpi-diag again. The probe is for x86-64 only");
     else if (here->config.everyone && !here->config.probe)
         finding_remedy(
             hides(here, SEVERITY_INFO,

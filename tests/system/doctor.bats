@@ -46,6 +46,14 @@ doctor_on() {
     has "Change that word to: optional"
 }
 
+@test "a missing agent or probe is put down to the package that has them" {
+    mkdir "$WORK/empty"
+    cover n1 "$PREFIX/libexec/mpi-diag/probe" "$WORK/empty"
+    cover n1 "$PREFIX/libexec/mpi-diag/agent" /etc/passwd
+    run -2 doctor_on n1
+    has_lines 2 "Install the package mpi-diag again"
+}
+
 @test "a PMIx library that Slurm cannot load is named" {
     cover n2 "$(realpath /usr/lib/*/libpmix.so.2)" /dev/null
     run -2 doctor_on n2
