@@ -87,6 +87,6 @@ forbidden() {
         spank/task/*.c lib/messages/flat.c lib/util/{base,child,deadline,files,sockets,text}.c
     run -0 nm --dynamic --undefined-only --format=just-symbols "$BATS_TEST_TMPDIR/task.so"
     has spank_setenv
-    has execve
+    has posix_spawn
     has_lines 0 'json|printf|locale|strerror|gettext|fopen|glob|getaddr|getpw|dlopen|syslog|environ|getenv|^(text|file|object|put)_'
 }

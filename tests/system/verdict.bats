@@ -52,7 +52,8 @@ ends_with() {
     job_of "srun -o 'task-%j-%t.out' $FAILS" -N2
     ends_with "task-$job-1.out:1: ERROR: the mesh"
     job_of "srun $FAILS &>all.txt; echo done" -N2
-    ends_with "all.txt:1: ERROR: the mesh"
+    # srun tells of the exit in the same file, before or after that line.
+    ends_with "all.txt:$(grep -n -m1 "^ERROR" "$WORK/all.txt" | cut -d: -f1): ERROR: the mesh"
     has_lines 1 'error \[app-abort\]'
 }
 
