@@ -75,11 +75,6 @@ static enum launcher launcher_of(const char *ancestor, const struct step_facts *
     return step->is_batch || is_stripped ? LAUNCHER_NONE : LAUNCHER_SRUN;
 }
 
-static int count_in(const struct text_map *environment, const char *name, int otherwise)
-{
-    return text_to_capped_count(text_map_get(environment, name), otherwise);
-}
-
 static void find_numbers(struct rank_record *record, const struct step_facts *step,
                          const struct text_map *environment)
 {
@@ -93,11 +88,11 @@ static void find_numbers(struct rank_record *record, const struct step_facts *st
                  [LAUNCHER_NONE] = {0}};
     enum launcher launcher = record->facts.launcher;
     bool by_srun = launcher == LAUNCHER_SRUN;
-    record->number = count_in(environment, names[launcher].number, -1);
-    record->local_number = count_in(environment, names[launcher].local_number, 0);
-    record->size = count_in(environment, names[launcher].size, by_srun ? step->tasks : 1);
+    record->number = text_map_count(environment, names[launcher].number, -1);
+    record->local_number = text_map_count(environment, names[launcher].local_number, 0);
+    record->size = text_map_count(environment, names[launcher].size, by_srun ? step->tasks : 1);
     record->local_size =
-        count_in(environment, names[launcher].local_size, by_srun ? step->local_tasks : 1);
+        text_map_count(environment, names[launcher].local_size, by_srun ? step->local_tasks : 1);
 }
 
 struct rank_record *records_add(struct rank_records *records, pid_t pid, pid_t step_owner,
@@ -116,7 +111,7 @@ struct rank_record *records_add(struct rank_records *records, pid_t pid, pid_t s
     find_numbers(&record, step, environment);
     /* Not in task 0 alone, as under --pty, nor as `mpirun -n 1` in a task farm. */
     record.facts.mpirun_in_each_task &=
-        !step->is_batch && record.size > 1 && count_in(environment, "SLURM_PROCID", 0) > 0;
+        !step->is_batch && record.size > 1 && text_map_count(environment, "SLURM_PROCID", 0) > 0;
     if (records->count >= RECORDS_KEPT && records->count % RECORDS_KEPT == 0)
         forget_the_dead(records);
     *APPEND(records) = record;

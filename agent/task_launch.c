@@ -10,17 +10,15 @@
 
 enum { NODE_LIST_LIMIT = 8192 };
 
-static int count_in(const struct plan *plan, const char *name)
-{
-    return text_to_capped_count(plan_get(plan, name), 0);
-}
-
 /* The orders count one component of a heterogeneous step, and the environment all of them. */
 static void complete_facts(struct step_facts *facts, const struct plan *plan)
 {
-    int nodes = count_in(plan, facts->is_batch ? "SLURM_JOB_NUM_NODES" : "SLURM_STEP_NUM_NODES");
-    int tasks = count_in(plan, facts->is_batch ? "SLURM_NTASKS" : "SLURM_STEP_NUM_TASKS");
-    facts->heterogeneous = count_in(plan, "SLURM_HET_SIZE") > 1 || tasks > facts->tasks;
+    int nodes = text_map_count(&plan->environment,
+                               facts->is_batch ? "SLURM_JOB_NUM_NODES" : "SLURM_STEP_NUM_NODES", 0);
+    int tasks = text_map_count(&plan->environment,
+                               facts->is_batch ? "SLURM_NTASKS" : "SLURM_STEP_NUM_TASKS", 0);
+    facts->heterogeneous =
+        text_map_count(&plan->environment, "SLURM_HET_SIZE", 0) > 1 || tasks > facts->tasks;
     facts->nodes = larger(facts->nodes, nodes);
     facts->tasks = larger(facts->tasks, tasks);
     if (!text_empty(plan_get(plan, "SLURM_CONTAINER"))) {

@@ -44,11 +44,6 @@ static int leave_starter(void)
     return listener;
 }
 
-static int count_in(const struct text_map *environment, const char *name)
-{
-    return text_to_capped_count(text_map_get(environment, name), 1);
-}
-
 static pid_t slurmstepd_above(pid_t pid)
 {
     for (struct process process; !process_is_named(pid, "slurmstepd"); pid = process.parent)
@@ -76,10 +71,10 @@ static void describe_step(struct agent *agent, const struct text_map *environmen
     agent->orders.job = (uint32_t)text_to_count(text_map_get(environment, "SLURM_JOB_ID"), 0);
     agent->orders.step = (uint32_t)step;
     facts->is_batch = false;
-    facts->nodes = count_in(environment, "SLURM_STEP_NUM_NODES");
-    facts->tasks = count_in(environment, "SLURM_STEP_NUM_TASKS");
+    facts->nodes = text_map_count(environment, "SLURM_STEP_NUM_NODES", 1);
+    facts->tasks = text_map_count(environment, "SLURM_STEP_NUM_TASKS", 1);
     facts->local_tasks = larger((int)ranges_size(&own_tasks), 1);
-    facts->heterogeneous = count_in(environment, "SLURM_HET_SIZE") > 1;
+    facts->heterogeneous = text_map_count(environment, "SLURM_HET_SIZE", 1) > 1;
     text_replace(&facts->mpi_type, text_copy(mpi_type_in(environment)));
     facts->asks_for_one_world = agent->run.chose_mpi && !text_equal(facts->mpi_type, "none");
     agent->program_path = text_copy(agent->run.program);
@@ -106,8 +101,8 @@ static void describe_host(struct agent *agent, const struct text_map *environmen
         .nodes = 1,
         .tasks = 1,
         .local_tasks = 1,
-        .job_nodes = count_in(environment, "SLURM_JOB_NUM_NODES"),
-        .local_cpus = count_in(environment, "SLURM_CPUS_ON_NODE"),
+        .job_nodes = text_map_count(environment, "SLURM_JOB_NUM_NODES", 1),
+        .local_cpus = text_map_count(environment, "SLURM_CPUS_ON_NODE", 1),
         .mpi_type = text_copy("none"),
         .sysfs = config.sysfs,
         .exclude_btl = hfi_units_active(&orders->units) ? config.exclude_btl : NULL,

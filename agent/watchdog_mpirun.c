@@ -5,7 +5,6 @@
 #include "lib/stacks/job_snapshots.h"
 #include "lib/util/deadline.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,8 +60,7 @@ static void judge(struct mpirun_watch *watch, const struct ranks *ranks,
     if (!kills)
         return;
     /* mpirun then ends the others, and exits with a failure. */
-    EACH_IN (rank, ranks)
-        kill(rank->pid, SIGKILL);
+    ranks_kill(ranks);
     strings_clear(&watch->reported);
 }
 

@@ -5,8 +5,6 @@
 #include "lib/util/deadline.h"
 #include "lib/util/process.h"
 
-#include <signal.h>
-
 static char *step;
 
 void run_watch_start(struct watchdog *watchdog, struct agent *agent, pid_t rank)
@@ -71,7 +69,5 @@ void run_watch_end_launch(const struct watchdog *watchdog)
 {
     if (watchdog->jobs)
         launch_cancel_step(&watchdog->agent->orders);
-    EACH_IN (rank, &watchdog->ranks)
-        if (process_started(rank->pid) == rank->started)
-            kill(rank->pid, SIGKILL);
+    ranks_kill(&watchdog->ranks);
 }

@@ -4,6 +4,7 @@
 #include "cli/run/witness.h"
 #include "lib/util/deadline.h"
 #include "lib/util/files.h"
+#include "lib/util/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CANNOT_RUN = 126, NOT_FOUND = 127, SIGNAL_BASE = 128, VERDICT_LIMIT_MS = 10000 };
+enum { CANNOT_RUN = 126, NOT_FOUND = 127, VERDICT_LIMIT_MS = 10000 };
 enum { STATUS_LIMIT = 1 << 20 };
 
 static sigset_t all_signals, callers_mask;
@@ -128,7 +129,7 @@ void waiter_run(char **own_words, char **command, pid_t reporter, int link)
     close(STDOUT_FILENO);
     int status = wait_for(child, &witness, link);
     int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    int code = number ? SIGNAL_BASE + number : WEXITSTATUS(status);
+    int code = number ? SHELL_SIGNAL_BASE + number : WEXITSTATUS(status);
     tell(link, (struct waiter_note){true, code});
     witness_stop(&witness);
     wait_ready(link, POLLIN, deadline_in(VERDICT_LIMIT_MS));

@@ -13,7 +13,7 @@ void inherited_agents_tell(void)
     for (char **entry = environ; *entry; entry++) {
         if (!text_starts(*entry, AGENT_VARIABLE_START))
             continue;
-        AUTO_FREE char *name = text_format("%.*s", (int)strcspn(*entry, "="), *entry);
+        AUTO_FREE char *name = text_before(*entry, "=");
         agent_socket_tell(name, NOTICE_STEP_STARTS);
     }
 }

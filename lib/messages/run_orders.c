@@ -63,7 +63,7 @@ struct run_orders run_orders_inherited(void)
     AUTO_JSON json_object *json = text ? object_parse(strchr(text, ' ')) : NULL;
     record_read(&ORDERS_TYPE, &orders, json);
     if (text && orders.words && orders.secret && orders.own_step)
-        orders.socket = text_format("%.*s", (int)strcspn(text, " "), text);
+        orders.socket = text_before(text, " ");
     return orders;
 }
 

@@ -5,6 +5,7 @@
 #include "lib/report/ids.h"
 #include "lib/slurm/step_id.h"
 #include "lib/slurm/time_limit.h"
+#include "lib/util/process.h"
 #include "lib/verdict/deaths.h"
 #include "lib/verdict/verdict.h"
 
@@ -115,7 +116,7 @@ void script_take_step(struct script *script, const struct script_news *news)
 
 static bool ran_out_of_time(const struct script *script, const struct task_ends *ends)
 {
-    int number = ends->first.signal ? ends->first.signal : ends->first.status - 128;
+    int number = ends->first.signal ? ends->first.signal : ends->first.status - SHELL_SIGNAL_BASE;
     return script->slurm_bin &&
            (last_look_is_past_limit() || number == SIGTERM || number == SIGKILL) &&
            time_limit_ended_job(script->slurm_bin, script->outlet->report.job);

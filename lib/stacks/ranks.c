@@ -7,6 +7,7 @@
 #include "lib/util/process.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -195,6 +196,13 @@ struct ranks ranks_find(const char *jobs, const char *step, const char *node)
         add_candidate(&ranks, *candidate);
     free(candidates.items);
     return ranks;
+}
+
+void ranks_kill(const struct ranks *ranks)
+{
+    EACH_IN (rank, ranks)
+        if (process_started(rank->pid) == rank->started)
+            kill(rank->pid, SIGKILL);
 }
 
 void ranks_clear(struct ranks *ranks)

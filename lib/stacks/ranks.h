@@ -23,4 +23,6 @@ struct ranks {
 
 /* `jobs` lists a job's components. `step` is a number, "batch", "all" or WORLD_OF_MPIRUN. */
 struct ranks ranks_find(const char *jobs, const char *step, const char *node);
+/* Those that still are the processes that were found. */
+void ranks_kill(const struct ranks *ranks);
 void ranks_clear(struct ranks *ranks);

@@ -57,3 +57,8 @@ struct text_map environment_from(char *const *entries)
     }
     return environment;
 }
+
+int text_map_count(const struct text_map *map, const char *name, int otherwise)
+{
+    return text_to_capped_count(text_map_get(map, name), otherwise);
+}

@@ -16,6 +16,8 @@ struct text_map {
 
 /* NULL where the name is not set. */
 const char *text_map_get(const struct text_map *map, const char *name);
+/* As text_to_capped_count. */
+int text_map_count(const struct text_map *map, const char *name, int otherwise);
 /* A NULL value changes nothing. */
 void text_map_set(struct text_map *map, const char *name, const char *value);
 void text_map_unset(struct text_map *map, const char *name);

@@ -1,5 +1,6 @@
 #include "spank/srun/output.h"
 
+#include "lib/slurm/launchers.h"
 #include "lib/util/files.h"
 #include "lib/util/process.h"
 
@@ -13,11 +14,8 @@ static int mpiruns_stderr(void)
 {
     struct stat own;
     struct stat null;
-    AUTO_FREE char *parent = file_value("/proc/%d/comm", getppid());
-    bool is_mpirun = text_starts(parent, "mpirun") || text_starts(parent, "mpiexec") ||
-                     list_has("orterun,prterun,prte", parent);
-    if (!is_mpirun || fstat(STDERR_FILENO, &own) < 0 || stat("/dev/null", &null) < 0 ||
-        own.st_rdev != null.st_rdev)
+    if (!is_launcher_process(getppid()) || fstat(STDERR_FILENO, &own) < 0 ||
+        stat("/dev/null", &null) < 0 || own.st_rdev != null.st_rdev)
         return -1;
     return process_open_stderr(getppid());
 }

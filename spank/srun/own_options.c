@@ -40,7 +40,7 @@ char *srun_option_changing_program(void)
                                            {"--multi", "--multi-prog"}};
     for (char **entry = environ; *entry; entry++)
         if (variable_asks_for_container(*entry))
-            return text_format("%.*s", (int)strcspn(*entry, "="), *entry);
+            return text_before(*entry, "=");
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (srun_was_given(names[i][1], names[i][0]))
             return text_copy(names[i][1]);

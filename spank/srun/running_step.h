@@ -11,10 +11,9 @@ void running_step_start(struct running_step *step, uint32_t job, uint32_t id, in
 void running_step_deliver(struct running_step *step, struct findings *findings);
 /* True once every node has reported, and all is printed. */
 bool running_step_take_report(struct running_step *step, struct node_report *report);
-/* True if the other ranks may now wait for ever. */
-bool running_step_take_failure(struct running_step *step, const struct rank_failure *failure);
 void running_step_take_look(struct running_step *step, const struct watch_report *report);
-/* The same. */
+/* These return true if the other ranks may now wait for ever. */
+bool running_step_take_failure(struct running_step *step, const struct rank_failure *failure);
 bool running_step_take_ends(struct running_step *step, const struct task_ends *ends);
 /* For a step that still runs some seconds after that. */
 void running_step_outlived_death(struct running_step *step);
