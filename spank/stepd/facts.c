@@ -77,6 +77,11 @@ static struct step_facts step_facts_of(const struct step *step, spank_t spank,
         .sysfs = step->config.sysfs};
     facts.job_nodes = larger(facts.nodes, larger(count_in(spank, "SLURM_JOB_NUM_NODES"),
                                                  count_in(spank, "SLURM_HET_SIZE")));
+    /* Open MPI 6's mpirun hides the job's size from its srun, and leaves only this list. */
+    AUTO_STRINGS struct strings listed = {0};
+    if (!facts_variable(spank, "SLURM_JOB_NUM_NODES") && facts_variable(spank, "SLURM_NODELIST") &&
+        nodes_expand(&listed, facts_variable(spank, "SLURM_NODELIST")))
+        facts.job_nodes = larger(facts.job_nodes, (int)listed.count);
     if (!facts.may_change)
         facts.may_change =
             text_empty(slurm_task_prolog()) ? others.may_wrap : "the site's TaskProlog";
