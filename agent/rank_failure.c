@@ -19,6 +19,8 @@
 
 enum { UNWINDING_LIMIT_MS = 2000, REPORT_WAIT_MS = 500, SURVIVOR_LINES = 3 };
 
+#define VICTIM "victim"
+
 struct evidence {
     pid_t pid;
     const struct question *notice;
@@ -42,6 +44,16 @@ static void print_survivors(const struct ranks *survivors, const struct frame *c
         dprintf(STDOUT_FILENO, "\nmeanwhile, %s", *line);
 }
 
+/* Open MPI 6 ends a rank from there when a peer has died, whatever call it is in. */
+static bool is_in_transport(const struct stack *stack)
+{
+    const struct stack *native = stack->native ? stack->native : stack;
+    for (size_t i = 0; i < native->count; i++)
+        if (text_equal(native->items[i]->function, "opal_progress"))
+            return true;
+    return false;
+}
+
 /* In a child, as it reads the user's files, and debug information takes memory. */
 static int print_place(void *argument)
 {
@@ -59,6 +71,8 @@ static int print_place(void *argument)
     capture.stack_gap = facts->stack_start - capture.registers[STACK_POINTER];
     CLEANUP(stacks_clear)
     struct stacks stacks = unwind(&(struct captures){&capture, 1}, memory_budget());
+    if (evidence->notice->header.kind == NOTICE_FATAL_ERROR && is_in_transport(stacks.items))
+        return dprintf(STDOUT_FILENO, VICTIM) < 0;
     const struct frame *frame = own_innermost_frame(stacks.items);
     const char *name = frame && frame->function ? frame->function : frame ? frame->module : "";
     CLEANUP(place_clear) struct place place = {0};
@@ -129,11 +143,14 @@ static void pass_on(struct agent *agent, const struct rank_failure *failure)
         outlet_deliver(&agent->outlet, &findings);
 }
 
-static void add_place(struct rank_failure *failure, struct evidence *evidence)
+/* False for a rank that only suffers from another's failure. */
+static bool add_place(struct rank_failure *failure, struct evidence *evidence)
 {
     AUTO_FREE char *text = NULL;
     child_run(&(struct child_work){.function = print_place, .argument = evidence},
               deadline_in(UNWINDING_LIMIT_MS), &text);
+    if (text_equal(text, VICTIM))
+        return false;
     char *rest = text;
     const char *call = strsep(&rest, "\n");
     const char *function = strsep(&rest, "\n");
@@ -146,6 +163,7 @@ static void add_place(struct rank_failure *failure, struct evidence *evidence)
     if (evidence->notice->header.kind == NOTICE_FATAL_ERROR &&
         !(failure->failed_call = record_failed_call(evidence->pid)))
         failure->failed_call = text_copy(text_starts(call, "MPI_") ? call : "an MPI call");
+    return true;
 }
 
 static void report_launchers_exit(struct agent *agent, pid_t pid, int status)
@@ -195,9 +213,8 @@ void rank_failure_report(struct agent *agent, pid_t pid, const struct question *
         failure.address = text_format("%#llx", (unsigned long long)facts->address);
     AUTO_RANKS struct ranks survivors =
         has_crashed ? survivors_of(&agent->records, rank) : (struct ranks){0};
-    if (!exits)
-        add_place(&failure, &(struct evidence){pid, notice, survivors});
-    pass_on(agent, &failure);
+    if (exits || add_place(&failure, &(struct evidence){pid, notice, survivors}))
+        pass_on(agent, &failure);
 }
 
 void rank_failure_report_waiting(struct agent *agent, const struct rank_record *first,
