@@ -117,12 +117,30 @@ static void leave_preloads(char **environment)
     *slot = entry;
 }
 
-void containers_prepare(char **environment)
+/* In Slurm 26.05, a variable that is set wins over the value in --export=ALL,NAME=VALUE. */
+static void yield_to_export(char **environment, char **words)
+{
+    bool exports = false;
+    for (; words && *words; words++)
+        for (const char *at = after(*words, "--export") || after(*words, "ALL,") ? *words : ""; *at;
+             at++)
+            exports |= after(at, ",LD_PRELOAD=") != NULL;
+    if (!exports)
+        return;
+    leave_preloads(environment);
+    char **slot = slot_of(environment, "LD_PRELOAD");
+    for (bool is_empty = slot && is_same(*slot, "LD_PRELOAD="); is_empty && *slot; slot++)
+        slot[0] = slot[1];
+}
+
+void containers_prepare(char **environment, char **arguments)
 {
     char name[16] = "";
     SYSTEM_CALL(SYS_prctl, PR_GET_NAME, name);
     bool is_tool = is_among(name, take_mounts, COUNT_OF(take_mounts));
     struct link link;
+    if (is_same(name, "srun") && variable_value(RUN_VARIABLE))
+        yield_to_export(environment, arguments);
     if (is_among(name, take_none, COUNT_OF(take_none)) || (is_tool && !ask_for_mounts(environment)))
         leave_preloads(environment);
     /* An agent cannot be started from inside. */

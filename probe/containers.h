@@ -5,4 +5,4 @@
  */
 #pragma once
 
-void containers_prepare(char **environment);
+void containers_prepare(char **environment, char **arguments);

@@ -51,7 +51,7 @@ static __attribute__((constructor)) void on_load(int count, char **arguments)
     /* Under Yama a process must allow itself to be read, and its children do not inherit that. */
     if (slot_of(environment, PTRACE_VARIABLE))
         SYSTEM_CALL(SYS_prctl, PR_SET_PTRACER, PR_SET_PTRACER_ANY);
-    containers_prepare(environment);
+    containers_prepare(environment, arguments);
     remote_shell_prepare(count, arguments);
     exits_watch_launcher();
     __gmon_start__();
