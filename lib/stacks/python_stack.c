@@ -87,6 +87,16 @@ static void place_calls(struct merge *merge, bool all)
     }
 }
 
+/* Python 3.14 may evaluate in functions without names. Each run of its frames then counts once. */
+static bool stands_for_calls(const struct merge *merge, const struct frame *const *item,
+                             bool is_named)
+{
+    if (is_named || !is_interpreter(*item, merge->interpreter) ||
+        text_equal((*item)->function, "_start"))
+        return evaluates(*item);
+    return item == merge->stack->native->items || !is_interpreter(item[-1], merge->interpreter);
+}
+
 void python_stack_merge(struct stack *stack, const char *interpreter,
                         const struct python_calls *calls)
 {
@@ -101,17 +111,20 @@ void python_stack_merge(struct stack *stack, const char *interpreter,
      * thread has run on since. So the outermost frame that evaluates takes all that is left.
      */
     const struct frame *const *last = NULL;
+    bool is_named = false;
+    EACH_IN (item, native)
+        is_named |= evaluates(*item);
     EACH_IN (item, native) {
         if (!is_interpreter(*item, interpreter))
             continue;
         merge.in_program |= (*item)->in_program;
-        if (!last || evaluates(*item))
+        if (!last || stands_for_calls(&merge, item, is_named))
             last = item;
     }
     EACH_IN (item, native) {
         if (!is_interpreter(*item, interpreter) && !is_mpi4py(*item))
             add(stack, *item);
-        else if (item == last || evaluates(*item))
+        else if (item == last || stands_for_calls(&merge, item, is_named))
             place_calls(&merge, item == last);
     }
     place_calls(&merge, true);
