@@ -75,7 +75,8 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
     root=$(source_line failing.c 'MPI_Bcast(')
     for mpi in "${!PMI[@]}"; do
         run ! user srun -K1 --mpi-diag --mpi="${PMI[$mpi]}" "${TWO_BY_TWO[@]}" "failing.$mpi" invalid-rank
-        has_lines 1 "n2: .*rank 3 met a fatal error in MPI_Send, in fail, $send"
+        # MPICH 5 has left the call's frame by then.
+        has_lines 1 "n2: .*rank 3 met a fatal error in (MPI_Send|an MPI call), in fail, $send"
         run ! user srun -K1 --mpi-diag=hang=60 --mpi="${PMI[$mpi]}" "failing.$mpi" invalid-root
         has_lines 1 "rank 0 met a fatal error in MPI_Bcast\(root 99\), in fail, $root"
         run ! batch "mpirun.$mpi --bind-to none failing.$mpi invalid-rank" --mpi-diag=hang=60 "${TWO_BY_TWO[@]}"

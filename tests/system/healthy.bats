@@ -56,7 +56,8 @@ load unharmed
     alter n2 true "kill $!"
     eventually test -S "$WORK/shell-n2"
     WARNS='\[possible-hang\].*cannot be found' unharmed "${BATCH[@]}" -w n1,n2 --ntasks-per-node=2 --wrap \
-        "mpirun.openmpi --mca plm rsh --mca plm_rsh_agent remote-shell --bind-to none -n 3 slow_patterns.openmpi last-works"
+        "PRTE_MCA_plm=ssh PRTE_MCA_plm_ssh_agent=remote-shell OMPI_MCA_plm_rsh_agent=remote-shell \
+        mpirun.openmpi --mca plm ^slurm --bind-to none -n 3 slow_patterns.openmpi last-works"
 }
 
 @test "healthy: mpirun with more ranks than CPUs, on an idle adapter" {

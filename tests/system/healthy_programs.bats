@@ -31,7 +31,7 @@ TWO_RANKS=(srun --mpi=pmi2 -N1 -n2)
 @test "healthy: gdb" {
     WARNS='\[(possible-hang|stacks-unread)\]' unharmed srun --mpi=pmi2 sh -c \
         'gdb -q -batch -ex "set breakpoint pending on" -ex "break PMPI_Init" -ex run -ex continue hello.mpich 2>&1 |
-            grep -oE "^Breakpoint 1,|^rank.*|exited normally"'
+            grep -oE "Breakpoint 1,|^rank.*|exited normally"'
     file_has_lines 3 '^(Breakpoint|rank|exited)' "$WORK/on.out"
 }
 

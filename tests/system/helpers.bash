@@ -15,7 +15,7 @@ ON_HFI=ALL,LD_PRELOAD=$PROGRAMS/hfi-sim.so,PSM2_RCVTHREAD=0
 HFI_SETTINGS=("PSM2_DEVICES=self,shm,hfi" "OMPI_MCA_btl=^uct,openib")
 
 setup() {
-    trap needs_pmix USR1
+    trap 'trap "" USR1; needs_pmix' USR1
     install -d -o alice -m 777 $WORK
 }
 
@@ -56,7 +56,7 @@ none_completing() {
 # usage: [WHO=bob] [LIMIT=SECONDS] user [NAME=VALUE...] COMMAND...
 user() {
     # This often runs in a subshell, from which only a signal can have the test skipped.
-    if [[ $* == *--mpi=pmix* ]] && ! slurm_has_pmix; then
+    if cannot_launch "$@"; then
         kill -USR1 $$
         return 1
     fi
@@ -94,6 +94,10 @@ none_drained() {
 
 slurm_has_pmix() {
     [[ ! -e /run/cluster/no-pmix ]]
+}
+
+cannot_launch() {
+    [[ $* == *--mpi=pmix* ]] && ! slurm_has_pmix
 }
 
 # Only a test that does not give `user` the option --mpi=pmix has to say so.

@@ -6,6 +6,7 @@ MISTAKES=$SOURCE/tests/mistakes
 # usage: named_at_end PREFIX    Each such job's last 12 lines have a verdict that gives its reason.
 named_at_end() {
     local name reason job last count=0 misses=0
+    ! cannot_launch "$(cat "$MISTAKES/$1"*.sh)" || needs_pmix
     cp -r "$MISTAKES" "$WORK/prepared"
     chown -R alice "$WORK/prepared"
     user env -C "$WORK/prepared" ./prepare &>"$WORK/prepared.log"

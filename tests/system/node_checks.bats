@@ -65,7 +65,8 @@ passes() {
 
 @test "shm-full" {
     alter n1 "mount -t tmpfs -o size=16k tmpfs /dev/shm" "umount /dev/shm"
-    LIMIT=20 run ! user srun -K1 --mpi=pmi2 -w n1 -n4 hello.mpich
+    # MPICH 5 gets by without shared memory.
+    pkg-config --atleast-version 5 mpich || LIMIT=20 run ! user srun -K1 --mpi=pmi2 -w n1 -n4 hello.mpich
     warns shm-full -- --mpi=pmi2 -w n1 -n2 hello.mpich
     passes shm-full -- --mpi=pmi2 -w n2 -n2 hello.mpich
 }
@@ -181,6 +182,7 @@ passes() {
 }
 
 @test "gpu-aware-missing" {
+    [[ $(ldd "$PROGRAMS/hello.mpich") != *libze_loader* ]] || skip "this MPICH was built for GPUs"
     warns gpu-aware-missing MPICH_GPU_SUPPORT_ENABLED=1 -- "${MPICH[@]}"
     warns gpu-aware-missing UCX_TLS=tcp,cuda_copy -- "${MPICH[@]}"
     passes gpu-aware-missing MPICH_GPU_SUPPORT_ENABLED=0 -- "${MPICH[@]}"

@@ -103,8 +103,9 @@ is_caught() {
 }
 
 @test "one MPI's mpirun on the other's program is refused on every node, and the batch job goes on" {
-    run -0 batch "mpirun.openmpi --bind-to none hello.mpich" "${TWO_NODES[@]}"
-    has_lines 2 'rank 0 of 1'
+    run batch "mpirun.openmpi --bind-to none hello.mpich" "${TWO_NODES[@]}"
+    # MPICH 5 aborts, where MPICH 4 runs as separate copies.
+    [[ $output == *"unsupported PMI version"* ]] || has_lines 2 'rank 0 of 1'
     run -0 batch 'mpirun.openmpi --bind-to none hello.mpich; echo "went on after $?"' --mpi-diag "${TWO_NODES[@]}"
     has "was started by Open MPI's mpirun"
     has "went on after 78"

@@ -15,8 +15,10 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
         has_lines 2 .
         holds '.step == "run" and .nodes == "login" and .exit_status == 0 and .mpi != null' "$REPORT"
         run -0 user mpi-diag run --mpi-diag-report="$REPORT" ${OVER_SSH[$mpi]} "$PROGRAMS/hello.$mpi"
-        has_lines 4 .
+        has_lines 4 '^rank'
+        lacks mpi-diag:
         holds '.nodes == "n[1-2]"' "$REPORT"
+        [[ ${PMI[$mpi]:-} ]] || continue
         run -0 user mpi-diag run --mpi-diag-report="$REPORT" srun --mpi="${PMI[$mpi]}" -w n1,n3 hello.$mpi
         has_lines 2 .
         holds '.nodes == "n[1,3]"' "$REPORT"
@@ -57,6 +59,7 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
         run ! user mpi-diag run ${OVER_SSH[$mpi]} "$PROGRAMS/failing.$mpi" abort
         has_lines 1 'mpi-diag: '
         [[ ${lines[-1]} == *"[app-abort] n2: rank 3 called MPI_Abort(139) in fail, $ABORT"* ]]
+        [[ ${PMI[$mpi]:-} ]] || continue
         run ! user mpi-diag run srun -K1 --mpi="${PMI[$mpi]}" "${TWO_BY_TWO[@]}" failing.$mpi pointer
         has_lines 1 '\[app-segfault\] n2: rank 3 died of SIGSEGV .* in update_cell, failing.c'
     done
@@ -82,6 +85,7 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
         run ! user "${run[@]}" ${OVER_SSH[$mpi]} "$PROGRAMS/tangle.$mpi" 3 tag-mismatch
         ((status != 124))
         holds '[.findings[] | select(.severity != "info") | [.id, .reason]] == [["hang", "tag-mismatch"]]' "$REPORT"
+        [[ ${PMI[$mpi]:-} ]] || continue
         run ! user "${run[@]}" srun --mpi="${PMI[$mpi]}" -N2 -n3 tangle.$mpi 4 cycle
         ((status != 124))
         holds '[.findings[] | select(.severity != "info") | [.id, .reason]] == [["hang", "cycle"]]' "$REPORT"

@@ -30,6 +30,7 @@ own_lines() {
 # A straggler may be warned of in any job.
 unharmed() {
     local mode jobs=()
+    ! cannot_launch "$@" || needs_pmix
     configure "[launch]" "everyone = yes" "probe = yes" "remedies = pmi-key-hang, duplicate-hostid, hfi-contexts-exhausted"
     for mode in "${MODES[@]}"; do
         run_in "$mode" "$@" 3>&- &

@@ -8,6 +8,7 @@ FAILS='sh -c "[ \$SLURM_PROCID != 1 ] || { echo ERROR: the mesh is twisted; exit
 
 # usage: job_of SCRIPT_TEXT SBATCH_OPTION...    Sets $job, and $output to what it printed.
 job_of() {
+    ! cannot_launch "$1" || needs_pmix
     printf '#!/bin/bash\n%s\n' "$1" >"$WORK/script"
     job=$(user sbatch --parsable --mpi-diag -D "$WORK" -o "$WORK/job.out" "${@:2}" "$WORK/script")
     PATIENCE=100 eventually has_ended "$job"
