@@ -13,9 +13,11 @@
 #include "agent/task_launch.h"
 #include "agent/under_run.h"
 #include "agent/watchdog.h"
+#include "agent/watchdog_run.h"
 #include "lib/hangs/last_look.h"
 #include "lib/messages/agent_socket.h"
 #include "lib/slurm/step_id.h"
+#include "lib/util/child.h"
 #include "lib/util/deadline.h"
 #include "lib/util/installation.h"
 #include "lib/util/process.h"
@@ -101,7 +103,7 @@ static void answer_caller(void)
         rank_launch_answer(&agent, link, caller.pid, &question);
         cpu_watch_rank_starts(&cpu_watch);
         if (agent.run.socket)
-            watchdog_start_under_run(&watchdog, &agent, caller.pid);
+            run_watch_start(&watchdog, &agent, caller.pid);
         break;
     case NOTICE_FINALIZE:
         note_finalize(caller.pid, &link);
@@ -225,6 +227,8 @@ int main(int argc, char **argv)
         fputs("This program is for mpi-diag itself to run; try mpi-diag inspect\n", stderr);
         return 2;
     }
+    if (!agent.run.socket)
+        child_leave_parent();
     /* Signals that are meant for the program reach all of the step's processes. */
     static const int ignored[] = {SIGUSR1, SIGUSR2, SIGINT, SIGPIPE};
     for (size_t i = 0; i < COUNT_OF(ignored); i++)

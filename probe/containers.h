@@ -5,4 +5,4 @@
  */
 #pragma once
 
-void containers_prepare(char **environment, char **arguments);
+void containers_prepare(char **environment);

@@ -35,6 +35,11 @@ static void add_with_details(struct stack_groups *groups, const struct stack_gro
             continue;
         struct place place = group->place;
         struct range rank = {(uint32_t)shown->rank, (uint32_t)shown->rank};
+        /* A call that jumps into the library's inner parts leaves no frame of its own. */
+        AUTO_FREE char *call = shown->call && text_equal(place.call, UNNAMED_MPI_CALL)
+                                   ? text_format("MPI_%s", shown->call->name)
+                                   : text_copy(place.call);
+        place.call = call;
         place.detail = shown->detail;
         groups_add(groups, &place, &(struct ranges){&rank, 1}, node);
         ranges_merge(&detailed, &(struct ranges){&rank, 1});
@@ -62,15 +67,32 @@ static void regroup(struct stack_groups *groups, const struct node_views *nodes,
                 !group->place.thread && shares_ranks(&group->ranks, &diagnosis->awaited);
 }
 
-/* A record says "outside" during any call that the probe does not know. */
-static bool stragglers_are_outside(const struct stack_groups *groups,
+/*
+ * A record says "outside" during any call that the probe does not know, and "finalising" also once
+ * MPI_Finalize has returned.
+ */
+static bool stacks_show_stragglers(const struct stack_groups *groups,
                                    const struct diagnosis *diagnosis)
 {
-    EACH_IN (group, groups)
-        if (group->place.call && !group->place.thread &&
-            shares_ranks(&group->ranks, &diagnosis->awaited))
+    bool someone_waits = false;
+    EACH_IN (group, groups) {
+        if (!group->place.call || group->place.thread)
+            continue;
+        if (shares_ranks(&group->ranks, &diagnosis->awaited))
             return false;
-    return true;
+        someone_waits = true;
+    }
+    return someone_waits;
+}
+
+static void name_nodes(struct diagnosis *diagnosis, const struct node_views *nodes)
+{
+    const char *one = node_of(nodes, diagnosis->shown.items[0].rank);
+    const char *other = node_of(nodes, diagnosis->shown.items[1].rank);
+    if (text_equal(one, other))
+        text_append(&diagnosis->sentence, "; both are on %s", one);
+    else
+        text_append(&diagnosis->sentence, "; suspect the fabric between %s and %s", one, other);
 }
 
 struct diagnosis reason_find(const struct node_views *nodes, struct stack_groups *groups)
@@ -90,14 +112,12 @@ struct diagnosis reason_find(const struct node_views *nodes, struct stack_groups
         return (struct diagnosis){0};
     struct diagnosis diagnosis = diagnose(&waits, &gone);
     if (text_equal(diagnosis.reason, REASON_STRAGGLER) &&
-        !stragglers_are_outside(groups, &diagnosis)) {
+        !stacks_show_stragglers(groups, &diagnosis)) {
         diagnosis.reason = REASON_UNKNOWN;
         text_replace(&diagnosis.sentence, NULL);
     }
     if (text_equal(diagnosis.reason, REASON_TRANSPORT) && diagnosis.culprits == 2)
-        text_append(&diagnosis.sentence, "; suspect the fabric between %s and %s",
-                    node_of(nodes, diagnosis.shown.items[0].rank),
-                    node_of(nodes, diagnosis.shown.items[1].rank));
+        name_nodes(&diagnosis, nodes);
     regroup(groups, nodes, &diagnosis);
     return diagnosis;
 }

@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { READINGS_LIMIT = 20 };
-
 void script_start(struct script *script, struct outlet *outlet, const char *node)
 {
     *script = (struct script){outlet, node};
@@ -64,16 +62,11 @@ void script_take_launch(struct script *script, pid_t launcher)
 
 static void judge_waiting(struct script *script, const struct rank_failure *failure)
 {
-    if (script->told_waiting || script->readings++ >= READINGS_LIMIT)
-        return;
     AUTO_FINDINGS struct findings findings = {0};
     AUTO_RANGES struct ranges ranks = {0};
     ranges_parse(&ranks, failure->waiting);
     outputs_add_all(&script->outputs, &failure->outputs);
-    CLEANUP(output_reading_clear)
-    struct output_reading reading = outputs_read(&script->outputs, false);
-    verdict_on_waiting(&findings, &reading, &ranks, failure->node);
-    script->told_waiting = findings.count > 0;
+    waiting_judge(&script->waiting, &script->outputs, &ranks, failure->node, &findings);
     if (findings.count)
         outlet_deliver(script->outlet, &findings);
 }
@@ -86,6 +79,7 @@ void script_take_failure(struct script *script, const struct rank_failure *failu
     }
     if (!failure->is_launcher)
         forget_failure_without_mpi(script);
+    script->has_later_failure |= script->has_failed_launch && !script->failure.is_launcher;
     if (script->step.step || script->has_failed_launch)
         return;
     /* An exit may be meant, until mpirun fails too. So a graver failure takes its place. */
@@ -97,6 +91,8 @@ void script_take_failure(struct script *script, const struct rank_failure *failu
     }
     outputs_add_all(&script->outputs, &failure->outputs);
     script->has_failed_launch = failure->is_launcher;
+    if (script->has_failed_launch && !script->failure.is_launcher)
+        script->first_words = outputs_read(&script->outputs, true);
 }
 
 void script_take_step(struct script *script, const struct script_news *news)
@@ -185,8 +181,10 @@ static void recall_step(struct script *script, struct findings *findings)
 void script_judge(struct script *script, const struct task_ends *ends, struct findings *findings)
 {
     CLEANUP(output_reading_clear) struct output_reading reading = {0};
-    if (witness(script, ends, findings))
+    if (witness(script, ends, findings) && !script->has_later_failure)
         reading = outputs_read(&script->outputs, true);
+    else if (script->has_later_failure)
+        record_copy(&output_reading_type, &reading, &script->first_words);
     const struct finding *cause = reading.cause.count ? reading.cause.items : NULL;
     const struct finding *witnessed = verdict_in(findings);
     bool is_told = cause && reading.is_own && cause->severity == SEVERITY_ERROR;

@@ -1,5 +1,6 @@
 #include "spank/srun/running_step.h"
 
+#include "lib/delivery/report_file.h"
 #include "lib/script/enclosing.h"
 #include "lib/util/child.h"
 #include "lib/util/deadline.h"
@@ -8,6 +9,7 @@
 #include "spank/srun/own_options.h"
 #include "spank/srun/step_verdict.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -106,7 +108,7 @@ bool running_step_take_failure(struct running_step *step, const struct rank_fail
         return false;
     }
     if (failure->waiting) {
-        ranges_parse(&step->waiting, failure->waiting);
+        ranges_parse(&step->waiting_ranks, failure->waiting);
         outputs_add_all(&step->outputs, &failure->outputs);
         text_replace(&step->waiting_node, text_copy(failure->node));
         return true;
@@ -186,8 +188,13 @@ void running_step_conclude(struct running_step *step, const char *report_file, b
     running_step_deliver(step, &findings);
     step_verdict_final(step, &findings);
     step->verdict_id = verdict_in(&findings) ? text_copy(verdict_in(&findings)->id) : NULL;
-    step_report_end(report, deaths_first(&step->deaths));
-    step->outlet.report_file = report_file;
+    /* The ends of tasks that mpi-diag has killed are not noted. */
+    step_report_end(report, step->was_ended && !step->deaths.count
+                                ? (struct death){true, .signal = SIGKILL}
+                                : deaths_first(&step->deaths));
+    /* mpirun does not wait for its srun, which could replace the job's report after its end. */
+    if (!report->launches || !step->has_script_agent || report_file_is_by_step(report_file))
+        step->outlet.report_file = report_file;
     running_step_deliver(step, &findings);
     step_verdict_pass_on(step);
 }
@@ -199,7 +206,7 @@ void running_step_clear(struct running_step *step)
     deaths_clear(&step->deaths);
     outputs_clear(&step->outputs);
     strings_clear(&step->inherited_files);
-    ranges_clear(&step->waiting);
+    ranges_clear(&step->waiting_ranks);
     free(step->waiting_node);
     free(step->verdict_id);
     free(step->slurm_bin);

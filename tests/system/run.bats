@@ -2,6 +2,7 @@
 # shellcheck disable=SC2016,SC2086
 load helpers
 load running
+load large_program
 load no_plugin
 
 ABORT=$(source_line failing.c 'MPI_Abort(')
@@ -14,8 +15,8 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
         run -0 user mpi-diag run --mpi-diag-report="$REPORT" mpirun.$mpi -n 2 hello.$mpi
         has_lines 2 .
         holds '.step == "run" and .nodes == "login" and .exit_status == 0 and .mpi != null' "$REPORT"
-        run -0 user mpi-diag run --mpi-diag-report="$REPORT" ${OVER_SSH[$mpi]} "$PROGRAMS/hello.$mpi"
-        has_lines 4 '^rank'
+        run -0 user mpi-diag run --mpi-diag-report="$REPORT" ${PAIR_OVER_SSH[$mpi]} "$PROGRAMS/hello.$mpi"
+        has_lines 2 '^rank'
         lacks mpi-diag:
         holds '.nodes == "n[1-2]"' "$REPORT"
         [[ ${PMI[$mpi]:-} ]] || continue
@@ -70,6 +71,13 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
     has_lines 1 "^    .*log:[0-9]+: FileNotFoundError: .*mesh.dat"
 }
 
+@test "run: ranks that lose the probe fail with no empty verdict" {
+    run ! user sh -c "mpi-diag run mpirun.mpich -genvnone -n 2 $PROGRAMS/failing.mpich abort >$WORK/log 2>&1"
+    run cat "$WORK/log"
+    has "called MPI_Abort"
+    lacks "mpirun exited with status"
+}
+
 @test "run: a step that outlives a crashed rank is warned of" {
     without_plugin
     start 0 mpi-diag run srun -K0 --mpi=pmi2 "${TWO_BY_TWO[@]}" sh -c 'failing.mpich pointer; sleep 100'
@@ -100,8 +108,8 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
     with_ssh
     hide_installation n2
     for mpi in openmpi mpich; do
-        run -0 user mpi-diag run --mpi-diag-report="$REPORT" ${OVER_SSH[$mpi]} "$PROGRAMS/hello.$mpi"
-        has_lines 4 .
+        run -0 user mpi-diag run --mpi-diag-report="$REPORT" ${PAIR_OVER_SSH[$mpi]} "$PROGRAMS/hello.$mpi"
+        has_lines 2 .
         holds '.nodes == "n1"' "$REPORT"
         LIMIT=8 run -124 user mpi-diag run --mpi-diag=hang=1,kill-on-hang ${OVER_SSH[$mpi]} "$PROGRAMS/deadlock.$mpi"
         has_lines 1 'warning \[possible-hang\]'
@@ -134,9 +142,9 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
     for mpi in openmpi mpich; do
         run ! user ${OVER_SSH[$mpi]} "$PROGRAMS/hostid_sem.$mpi"
         has "sem_open"
-        run -0 user mpi-diag run ${OVER_SSH[$mpi]} sh -c "hostid; $PROGRAMS/hostid_sem.$mpi"
-        has_lines 4 '^61303235$'
-        has_lines 4 ' ok, host id 4d0a0[12]00'
+        run -0 user mpi-diag run ${PAIR_OVER_SSH[$mpi]} sh -c "hostid; $PROGRAMS/hostid_sem.$mpi"
+        has_lines 2 '^61303235$'
+        has_lines 2 ' ok, host id 4d0a0[12]00'
         lacks "mpi-diag:"
     done
     run -0 user mpi-diag run srun --mpi=pmix "${TWO_BY_TWO[@]}" hostid_sem.openmpi
@@ -183,4 +191,21 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
     run -0 user mpi-diag run --mpi-diag-report="$REPORT" mpirun.openmpi --mca routed_radix 1 -H n1,n2,n3 \
         "$PROGRAMS/hello.openmpi"
     holds '.nodes == "host3,n[1-2]"' "$REPORT"
+}
+
+@test "run: of two steps on the same nodes, only the one that hangs is ended" {
+    without_plugin
+    local step="srun --overlap --mpi=pmix -N2 -n3"
+    run -0 user salloc "${TWO_BY_TWO[@]}" mpi-diag run --mpi-diag=hang=1,kill-on-hang sh -c \
+        "{ $step tangle.openmpi 1 cycle; touch $WORK/go; } & $step hello.openmpi $WORK/go && wait"
+    has_lines 1 'mpi-diag: (error|warning)'
+    has "error [hang] n[1-2]: no progress for 1 s: ranks wait for each other in a circle"
+    has_lines 3 'rank . of 3'
+}
+
+@test "run: in a job with the plugin, a lack of memory is told once" {
+    needs_cgroups
+    run ! batch "mpi-diag run mpirun.openmpi -n 1 python3 -c 'b\"x\" * (600 << 20)'" --mpi-diag --mem=200M -p confined
+    has_lines 1 'mpi-diag: '
+    has "the limit is 200 MiB"
 }

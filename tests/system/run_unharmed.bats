@@ -5,12 +5,12 @@ load helpers
 load running
 load no_plugin
 
-# usage: start_over_ssh MPI    Leaves four ranks waiting for $WORK/go. Sets $waiter and $running.
+# usage: start_over_ssh MPI    Leaves two ranks waiting for $WORK/go. Sets $waiter and $running.
 start_over_ssh() {
     install -o alice /dev/null "$OUTPUT"
-    user mpi-diag run --mpi-diag=hang=600 ${OVER_SSH[$1]} "$PROGRAMS/hello.$1" "$WORK/go" >"$OUTPUT" 2>&1 3>&- &
+    user mpi-diag run --mpi-diag=hang=600 ${PAIR_OVER_SSH[$1]} "$PROGRAMS/hello.$1" "$WORK/go" >"$OUTPUT" 2>&1 3>&- &
     running=$!
-    eventually file_has_lines 4 'rank . of 4' "$OUTPUT"
+    eventually file_has_lines 2 'rank . of 2' "$OUTPUT"
     waiter=$(pgrep -u alice -ox mpi-diag)
 }
 
@@ -35,7 +35,7 @@ start_over_ssh() {
     wait "$running"
     # Open MPI 6's mpirun warns when it loses a race with its own child.
     run grep -v 'plm:ssh: Warning: setpgid' "$OUTPUT"
-    has_lines 4 .
+    has_lines 2 .
 }
 
 @test "healthy: the secret is in no command line, and a report without it is refused" {
@@ -66,8 +66,8 @@ start_over_ssh() {
     with_ssh
     run -0 as-user alice mpi-diag run mpirun.openmpi -H n1 sh -c 'read -r line; echo "got $line"' <<<mesh 3>&-
     [[ $output == "got mesh" ]]
-    run -0 user mpi-diag run ssh n1 echo orted '$LD_PRELOAD' done
-    [[ $output == "orted done" ]]
+    run -0 user mpi-diag run ssh n1 echo orted '$LD_PRELOAD' end
+    [[ $output == "orted end" ]]
 }
 
 @test "healthy: mpi-diag run behind the launcher says so once, and changes nothing" {
@@ -83,4 +83,49 @@ start_over_ssh() {
         mpirun.openmpi --bind-to none -H n2,n3:2 $PROGRAMS/tangle.openmpi 2 well && wait \$!"
     has_lines 6 finished
     lacks "mpi-diag: error"
+}
+
+@test "healthy: a --launch-agent that needs a shell still starts the daemon" {
+    local agent
+    with_ssh
+    for agent in "cd /tmp && orted:1" "exec orted:1" "A='b; c' orted:1" "false || orted:0"; do
+        run -0 user mpi-diag run --mpi-diag-report="$REPORT" mpirun.openmpi --launch-agent "${agent%:*}" \
+            -H n1 "$PROGRAMS/hello.openmpi"
+        has "rank 0 of 1"
+        holds "(.nodes == \"n1\") == (${agent#*:} == 1)" "$REPORT"
+    done
+}
+
+@test "healthy: a step whose tasks are not told its --mpi" {
+    local mpi
+    without_plugin
+    for mpi in openmpi mpich; do
+        run -0 user mpi-diag run srun --mpi="${PMI[$mpi]}" -N2 env -u SLURM_MPI_TYPE hello.$mpi
+        has_lines 2 .
+    done
+}
+
+@test "healthy: mpi-diag run in front of sbatch says so, and gives the job nothing" {
+    run -0 user mpi-diag run sbatch --wait -o "$WORK/out" --wrap env
+    has_lines 1 'belongs inside the batch script'
+    run -1 grep -E 'MPI_DIAG_RUN|mpi-diag-probe' "$WORK/out"
+}
+
+@test "healthy: spawned ranks that wait for a parent on another host are not killed" {
+    without_plugin
+    cat >"$WORK/app.py" <<'END'
+import sys, time
+from mpi4py import MPI
+parent = MPI.Comm.Get_parent()
+if parent:
+    parent.Recv(bytearray(1), 0)
+else:
+    children = MPI.COMM_SELF.Spawn(sys.executable, [__file__], 2)
+    time.sleep(5)
+    for child in 0, 1:
+        children.Send(b"x", child)
+END
+    run -0 user OMPI_MCA_rmaps_base_oversubscribe=1 salloc -w n1 -n2 \
+        mpi-diag run --mpi-diag=hang=1,kill-on-hang python3 "$WORK/app.py"
+    has_lines 1 'warning \[possible-hang\] n1: .*spawned'
 }
