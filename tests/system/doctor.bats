@@ -14,6 +14,7 @@ doctor_on() {
 }
 
 @test "a sound set-up passes, on a node, on the login host and under srun" {
+    needs_pmix
     run -0 doctor_on n3
     has "set up rightly"
     has_lines 1 'info \[hook-missing\].*HealthCheckProgram=/.* HealthCheckInterval=300'
@@ -30,6 +31,7 @@ doctor_on() {
 }
 
 @test "a plugin that is not listed, missing, or for another Slurm is named" {
+    needs_pmix
     echo "include $WORK/*.conf" >"$WORK/plugstack"
     cover n1 $PLUGSTACK "$WORK/plugstack"
     run -2 doctor_on n1
@@ -48,6 +50,7 @@ doctor_on() {
 }
 
 @test "a PMIx library that Slurm cannot load is named" {
+    needs_pmix
     cover n2 "$(realpath /usr/lib/*/libpmix.so.2)" /dev/null
     run -2 doctor_on n2
     has "[pmix-unavailable]"
@@ -64,6 +67,7 @@ doctor_on() {
 }
 
 @test "a hook that cannot run, a bad configuration and denied ptrace are named" {
+    needs_pmix
     cover n1 "$PREFIX/libexec/mpi-diag/prolog" /dev/null
     echo "colour = blue" >>"$CONFIG"
     run -2 on n1 as-user alice without-cma mpi-diag doctor --json
@@ -81,6 +85,7 @@ doctor_on() {
 }
 
 @test "a site's script counts only if it calls the right hook, and can be read" {
+    needs_pmix
     printf '#!/bin/sh\n# %s/prolog\n%s/epilog\n' "$PREFIX"/libexec/mpi-diag{,} >"$WORK/script"
     cover n1 /run/cluster/bin/prolog "$WORK/script"
     run -0 doctor_on n1
@@ -94,6 +99,7 @@ doctor_on() {
 
 # bats test_tags=slow
 @test "check-hardware tells what holds on these nodes from what does not" {
+    needs_pmix
     cp -r "$SOURCE/tests/check-hardware" "$SOURCE/tests/programs" "$WORK"
     LIMIT=200 run -1 user --chdir="$WORK" salloc -w n1,n2 --exclusive ./check-hardware mpicc.openmpi
     has_lines 1 '^DOES NOT HOLD'
@@ -103,6 +109,7 @@ doctor_on() {
 }
 
 @test "a daemon that has not read the changed configuration is named" {
+    needs_pmix
     touch -d '1 hour ago' "$CONFIG"
     run -1 doctor_on n1
     has "systemctl reload mpi-diagd"
@@ -111,6 +118,7 @@ doctor_on() {
 }
 
 @test "the advice for a site's script keeps its status, and a misplaced call is named" {
+    needs_pmix
     local hook=$PREFIX/libexec/mpi-diag/prolog
     printf '#!/bin/sh\ntest -d /no/such/folder\n' | install /dev/stdin "$WORK/script"
     cover n1 /run/cluster/bin/prolog "$WORK/script"
@@ -131,6 +139,7 @@ doctor_on() {
 }
 
 @test "for a folder of prologs the advice is a link, and the sample leaves PrologFlags alone" {
+    needs_pmix
     mkdir "$WORK/bin" "$WORK/prolog.d"
     ln -s /usr/bin/srun "$WORK/bin"
     printf '#!/bin/sh\n/usr/bin/scontrol "$@" | sed "s|^Prolog\\b[^=]*=.*|Prolog = %s|"\n' "$WORK/prolog.d/*.sh" |
@@ -145,6 +154,7 @@ doctor_on() {
 }
 
 @test "what would hide programs is named" {
+    needs_pmix
     mkdir "$WORK/bin"
     ln -s /usr/bin/srun "$WORK/bin"
     printf '#!/bin/sh\n/usr/bin/scontrol "$@" | sed "s|^TaskProlog .*|TaskProlog = %s|"\n' "$WORK/prolog" |

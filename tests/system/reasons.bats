@@ -5,7 +5,7 @@ load running
 # usage: watched MPI SRUN_ARGUMENT...
 watched() {
     echo "$*"
-    user srun --mpi-diag=hang=1,kill-on-hang --mpi-diag-report="$REPORT" --mpi="${PMI[$1]}" -N2 "${@:2}"
+    user srun --mpi-diag=hang=1,kill-on-hang --mpi-diag-report="$REPORT" --mpi="${PMI[$1]:-pmix}" -N2 "${@:2}"
 }
 
 # usage: tangle MPI SEED ENDING
@@ -123,8 +123,8 @@ END
 # bats test_tags=slow
 @test "the same waits are no deadlock while a late rank can end them" {
     local mpi
-    for mpi in openmpi mpich; do
-        run -0 watched $mpi -n3 knots.$mpi loose
+    for mpi in "${!PMI[@]}"; do
+        run -0 watched "$mpi" -n3 "knots.$mpi" loose
         found_only possible-hang straggler
     done
 }
@@ -136,10 +136,10 @@ END
 
 @test "each Fortran binding gives the reason" {
     local mpi binding
-    for mpi in openmpi mpich; do
+    for mpi in "${!PMI[@]}"; do
         for binding in 77 90 2008; do
             "mpifort.$mpi" -g -DBINDING=$binding -o "$WORK/app" "$SOURCE/tests/programs/wrong_tag.F90"
-            run ! watched $mpi -n2 "$WORK/app"
+            run ! watched "$mpi" -n2 "$WORK/app"
             has_lines 1 'rank +1 .* MPI_Waitall .*wrong_tag.F90:[0-9]+ \(from 0, tag 42\)'
             found_only hang tag-mismatch
         done

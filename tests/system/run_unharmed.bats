@@ -99,8 +99,8 @@ start_over_ssh() {
 @test "healthy: a step whose tasks are not told its --mpi" {
     local mpi
     without_plugin
-    for mpi in openmpi mpich; do
-        run -0 user mpi-diag run srun --mpi="${PMI[$mpi]}" -N2 env -u SLURM_MPI_TYPE hello.$mpi
+    for mpi in "${!PMI[@]}"; do
+        run -0 user mpi-diag run srun --mpi="${PMI[$mpi]}" -N2 env -u SLURM_MPI_TYPE "hello.$mpi"
         has_lines 2 .
     done
 }
