@@ -33,7 +33,8 @@ start_over_ssh() {
     kill -KILL $(pgrep -x agent) $(pgrep -P "$waiter" -x mpi-diag)
     touch "$WORK/go"
     wait "$running"
-    run cat "$OUTPUT"
+    # Open MPI 6's mpirun warns when it loses a race with its own child.
+    run grep -v 'plm:ssh: Warning: setpgid' "$OUTPUT"
     has_lines 2 .
 }
 
@@ -98,8 +99,8 @@ start_over_ssh() {
 @test "healthy: a step whose tasks are not told its --mpi" {
     local mpi
     without_plugin
-    for mpi in openmpi mpich; do
-        run -0 user mpi-diag run srun --mpi="${PMI[$mpi]}" -N2 env -u SLURM_MPI_TYPE hello.$mpi
+    for mpi in "${!PMI[@]}"; do
+        run -0 user mpi-diag run srun --mpi="${PMI[$mpi]}" -N2 env -u SLURM_MPI_TYPE "hello.$mpi"
         has_lines 2 .
     done
 }
