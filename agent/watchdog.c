@@ -147,16 +147,19 @@ static bool step_runs(const struct watchdog *watchdog)
     return has_tasks && process_living_thread(watchdog->agent->orders.owner);
 }
 
-/* At a time limit, the ranks may be the first to go. */
+/* At a time limit, the ranks may be the first to go, and Open MPI 6's mpirun outlasts them. */
+enum { MPIRUN_LINGER_MS = 5000 };
+
 static void remember_for_verdict(struct watchdog *watchdog)
 {
     struct script *script = &watchdog->agent->script;
     if (!watchdog->latest.groups.count && !watchdog->latest.is_moving &&
-        ++watchdog->looks_without_ranks < 2)
+        (++watchdog->looks_without_ranks < 2 || !deadline_passed(watchdog->ranks_kept_until)))
         return;
     groups_clear(&script->ranks);
     groups_merge(&script->ranks, &watchdog->latest.groups, NULL);
     watchdog->looks_without_ranks = 0;
+    watchdog->ranks_kept_until = deadline_in(MPIRUN_LINGER_MS);
 }
 
 int watchdog_due_in(const struct watchdog *watchdog)

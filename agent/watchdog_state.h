@@ -21,5 +21,6 @@ struct watchdog {
     double still_since, looked;
     int64_t next_look, witness_traffic;
     int looks_without_ranks;
+    int64_t ranks_kept_until;
     struct mpirun_watch mpirun;
 };

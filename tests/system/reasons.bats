@@ -69,10 +69,12 @@ END
 }
 
 @test "mpirun's ranks get their reason too" {
-    job=$(user sbatch --parsable --mpi-diag=hang=1,kill-on-hang -N2 -n4 -o "$OUTPUT" \
-        --wrap 'mpirun.openmpi --bind-to none tangle.openmpi 7 tag-mismatch')
-    eventually has_ended "$job"
-    run cat "$OUTPUT"
+    local ending
+    for ending in cycle collective-mismatch peer-gone tag-mismatch; do
+        run ! batch "mpirun.openmpi --bind-to none tangle.openmpi 7 $ending" -N2 -n4 \
+            --mpi-diag=hang=1,kill-on-hang --mpi-diag-report="$REPORT"
+        holds "any(.findings[]; .id == \"hang\" and .reason == \"$ending\")" "$REPORT"
+    done
     has "sent tag 41"
 }
 

@@ -21,7 +21,7 @@ run_in() {
 
 # The job's own lines, in an order that does not depend on timing.
 own_lines() {
-    awk '/^srun: job [0-9]+ (queued|has been)/ { next }
+    awk '/^srun: job [0-9]+ (queued|has been)/ || /plm:ssh: Warning: setpgid/ { next }
         /mpi-diag: / { ours = 1; next } ours && /^(slurmstepd[^ ]* )?    / { next } { ours = 0; print }' "$1" | sort
 }
 
