@@ -125,9 +125,14 @@ static void report_to_srun(struct watchdog *watchdog, double still)
         .doubt = (char *)snapshot_doubt(&watchdog->baseline, &watchdog->latest, still)};
     if (watchdog->agent->run.socket)
         run_watch_complete(watchdog, &report);
+    else if (!report_is_due(&watchdog->pace, &report, orders->srun.nodes,
+                            orders->policy.hang_seconds, now_ms()))
+        return;
     AUTO_JSON json_object *json =
         srun_ask(&orders->srun, watch_report_write(&report), REPORT_WAIT_MS);
     READ_MESSAGE(watch_reply, reply, json);
+    if (!json)
+        watchdog->pace = (struct report_pace){0};
     watchdog->others_move = reply.others_move;
     if (reply.ends_launch)
         run_watch_end_launch(watchdog);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/watchdog_mpirun.h"
+#include "lib/hangs/report_pace.h"
 #include "lib/waits/record_reader.h"
 
 struct watchdog {
@@ -16,6 +17,7 @@ struct watchdog {
     int64_t moves;
     double moved;                  /* when those last changed */
     bool has_stopped, others_move; /* as srun was last told, and answered */
+    struct report_pace pace;
     struct snapshot latest;
     struct snapshot baseline; /* the first one since anything moved */
     double still_since, looked;

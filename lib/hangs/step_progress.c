@@ -16,12 +16,12 @@ static bool moves(const struct watch_report *report)
     return report->is_moving && !report->has_stopped;
 }
 
-static bool shows_rank_alive(const struct watch_report *report)
+static bool tells_where(const struct watch_report *report)
 {
     EACH_IN (group, &report->groups)
         if (!group->place.exited && !group->place.trouble)
             return true;
-    return false;
+    return report->is_moving;
 }
 
 void progress_note(struct step_progress *progress, const struct watch_report *report, int seconds,
@@ -36,9 +36,9 @@ void progress_note(struct step_progress *progress, const struct watch_report *re
     if (node->latest.done)
         return;
     /* Ranks that a time limit is ending are shown where they last were. */
-    if (shows_rank_alive(report) || report->is_moving) {
+    if (tells_where(&node->latest) && !tells_where(report)) {
         groups_clear(&node->last_alive);
-        groups_merge(&node->last_alive, &report->groups, NULL);
+        groups_merge(&node->last_alive, &node->latest.groups, NULL);
     }
     progress->still_nodes += is_still(report, seconds) - is_still(&node->latest, seconds);
     progress->moving_nodes += moves(report) - moves(&node->latest);
@@ -152,7 +152,8 @@ struct stack_groups progress_last_seen(const struct step_progress *progress)
 {
     struct stack_groups groups = {0};
     EACH_IN (node, progress)
-        groups_merge(&groups, &node->last_alive, node->latest.node);
+        groups_merge(&groups, tells_where(&node->latest) ? &node->latest.groups : &node->last_alive,
+                     node->latest.node);
     groups_finish(&groups);
     return groups;
 }

@@ -7,7 +7,7 @@
 
 struct node_progress {
     struct watch_report latest;
-    struct stack_groups last_alive; /* the latest groups in which some rank could be read */
+    struct stack_groups last_alive; /* for when no rank of `latest` could be read */
     int64_t heard;
 };
 

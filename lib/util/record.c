@@ -37,12 +37,6 @@ void record_clear(const struct type *type, void *value)
     memset(value, 0, type->size);
 }
 
-void record_copy(const struct type *type, void *zeroed_copy, const void *value)
-{
-    AUTO_JSON json_object *json = type->write(type, value);
-    type->read(type, zeroed_copy, json);
-}
-
 json_object *optional_write(const struct type *type, const void *value)
 {
     return *(const bool *)value ? record_write(type, value) : NULL;
@@ -91,6 +85,34 @@ void list_clear(const struct type *type, void *value)
         type->item->clear(type->item, list.items + i * type->item->size);
     free(list.items);
     memset(value, 0, sizeof list);
+}
+
+static void list_copy(const struct type *item, void *zeroed_copy, const void *value)
+{
+    struct list from;
+    struct list list = {0};
+    memcpy(&from, value, sizeof from);
+    for (size_t offset = 0; list.count < from.count; offset += item->size) {
+        list.items = array_grow(list.items, list.count++, item->size);
+        record_copy(item, list.items + offset, from.items + offset);
+    }
+    memcpy(zeroed_copy, &list, sizeof list);
+}
+
+void record_copy(const struct type *type, void *zeroed_copy, const void *value)
+{
+    if (type->write == record_write) {
+        for (const struct member *member = type->members; member->type; member++)
+            record_copy(member->type, (char *)zeroed_copy + member->offset,
+                        (const char *)value + member->offset);
+    } else if (type->item) {
+        list_copy(type->item, zeroed_copy, value);
+    } else if (type == &TEXT_TYPE) {
+        *(char **)zeroed_copy = text_copy(*(char *const *)value);
+    } else {
+        AUTO_JSON json_object *json = type->write(type, value);
+        type->read(type, zeroed_copy, json);
+    }
 }
 
 static json_object *write_flag(const struct type *type, const void *value)

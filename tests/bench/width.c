@@ -4,6 +4,7 @@
  * at once over loopback, through the agent's own functions. What the user would see goes to
  * standard error, and the figures to standard output.
  */
+#include "lib/hangs/report_pace.h"
 #include "lib/util/deadline.h"
 #include "lib/util/process.h"
 #include "spank/srun/collector.h"
@@ -20,7 +21,7 @@
 
 enum { NODES_IN_A_PROCESS = 500, STACK_SIZE = 128 << 10 };
 /* From exec to MPI_Init, and the watchdog's looks in a period. */
-enum { START_UP_MS = 1000, HANG_SECONDS = 24, LOOKS = 8 };
+enum { START_UP_MS = 1000, HANG_SECONDS = 240, LOOKS = 8 };
 
 static struct {
     pthread_barrier_t together;
@@ -83,9 +84,12 @@ static void hang(const struct outlet *outlet, int number)
     struct place place = {"0", .call = "MPI_Ssend",
                           .frames = {&(struct place_frame){"halo", "a.c:7"}, 1}};
     struct watch_report look = {.node = (char *)outlet->node};
+    struct report_pace pace = {0};
     groups_add(&look.groups, &place, &(struct ranges){&ranks, 1}, NULL);
     for (int i = 0; i <= LOOKS; i++) {
         look.still = HANG_SECONDS * i / (double)LOOKS;
+        if (!report_is_due(&pace, &look, nodes, HANG_SECONDS, (int64_t)(look.still * 1000)))
+            continue;
         look.waits = i == LOOKS && text_equal(scenario, "hang") ? ring_waits(number, nodes) : NULL;
         json_object *message = watch_report_write(&look);
         free(look.waits);

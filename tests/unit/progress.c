@@ -1,5 +1,6 @@
 /* Whether ranks have moved, from their stacks, their snapshots and their nodes' reports. */
 #include "lib/hangs/last_look.h"
+#include "lib/hangs/report_pace.h"
 #include "lib/hangs/step_progress.h"
 #include "lib/stacks/own_work.h"
 #include "lib/stacks/snapshot.h"
@@ -71,6 +72,25 @@ TEST(a_node_whose_report_is_late_may_have_moved_while_the_others_stood)
         }
         progress_judge(&progress, 2, SHORT_PERIOD, NOW_MS, &findings);
         assert_findings(&findings, seconds_ago ? "" : "error hang");
+    }
+}
+
+TEST(a_wide_step_spares_srun_only_the_looks_that_change_nothing)
+{
+    static const struct {
+        int second;
+        struct watch_report report;
+        bool is_due;
+    } looks[] = {
+        {1, {.still = 0}, true},   {31, {.still = 30}, false},       {61, {.still = 60}, true},
+        {91, {.still = 90}, true}, {121, {.still = 0}, true},        {151, {.still = 0}, false},
+        {421, {.still = 0}, true}, {451, {.is_moving = true}, true}, {481, {.still = 0}, true}};
+    struct report_pace wide = {0};
+    struct report_pace narrow = {0};
+    EACH_CASE (look, looks) {
+        int64_t now = look->second * 1000LL;
+        assert_int_equal(report_is_due(&wide, &look->report, 101, HANG_SECONDS, now), look->is_due);
+        assert_true(report_is_due(&narrow, &look->report, 100, HANG_SECONDS, now));
     }
 }
 
