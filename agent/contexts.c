@@ -1,7 +1,7 @@
 #include "agent/contexts.h"
 
 #include "lib/hfi/decision.h"
-#include "lib/messages/wire.h"
+#include "lib/messages/daemon_link.h"
 #include "lib/report/ids.h"
 #include "lib/util/deadline.h"
 

@@ -20,5 +20,5 @@ int command_ping(char **argv)
     execv(program, helper);
     fprintf(stderr, "mpi-diag ping: cannot run %s: %m%s\n", program,
             *SLURM_RELEASE ? "" : "; it is built only with the plugin");
-    return VERDICT_UNKNOWN;
+    return HEALTH_UNKNOWN;
 }

@@ -95,9 +95,9 @@ void prometheus_print(FILE *out, json_object *status)
     if (!status)
         return;
     describe(out, "health", "1 for the fabric's current verdict, and 0 for the others.");
-    for (enum verdict each = VERDICT_HEALTHY; each <= VERDICT_UNKNOWN; each++)
-        measure(out, "health", (const char *[]){"verdict", verdict_name(each), NULL},
-                text_equal(field_text(health, "verdict"), verdict_name(each)));
+    for (enum health_verdict each = HEALTH_HEALTHY; each <= HEALTH_UNKNOWN; each++)
+        measure(out, "health", (const char *[]){"verdict", health_verdict_name(each), NULL},
+                text_equal(field_text(health, "verdict"), health_verdict_name(each)));
     describe(out, "health_age_seconds", "The age of the last sample of the fabric.");
     if (field(health, "age"))
         measure(out, "health_age_seconds", NULL, field_real(health, "age", 0));

@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/health/ports.h"
 #include "cli/prometheus.h"
-#include "lib/messages/wire.h"
+#include "lib/messages/daemon_link.h"
 #include "lib/util/files.h"
 
 #include <pwd.h>

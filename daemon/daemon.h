@@ -5,7 +5,7 @@
 #include "daemon/draining.h"
 #include "daemon/health.h"
 #include "daemon/recorder.h"
-#include "lib/messages/wire.h"
+#include "lib/messages/daemon_link.h"
 
 struct daemon {
     const char *config_path, *sysfs_option;

@@ -87,7 +87,8 @@ static void take_findings(struct health *health, struct findings *fresh)
     EACH_FINDING (finding, fresh)
         if (!was_seen(&health->findings, finding))
             log_line(LOG_WARNING, "[%s] %s", finding->id, finding->summary);
-    if (verdict_of(&health->findings) == VERDICT_FAULT && verdict_of(fresh) == VERDICT_HEALTHY)
+    if (health_verdict_of(&health->findings) == HEALTH_FAULT &&
+        health_verdict_of(fresh) == HEALTH_HEALTHY)
         log_line(LOG_NOTICE, "the fabric is healthy again");
     confirm(health, fresh);
     health->sampled = health->started;
@@ -165,7 +166,7 @@ struct health_reply health_reply_of(const struct health *health)
 {
     bool sampling = background_child_running(&health->sampler);
     struct health_reply reply = {
-        .health = {.verdict = text_copy(verdict_name(verdict_of(&health->findings))),
+        .health = {.verdict = text_copy(health_verdict_name(health_verdict_of(&health->findings))),
                    .ports = ports_report(health->sample),
                    .settled = !health->confirming && !sampling,
                    .sampling = sampling,

@@ -5,7 +5,6 @@
 #include "probe/agent_link.h"
 
 #include <fcntl.h>
-#include <sys/prctl.h>
 
 enum { COMMAND_LINE_LIMIT = 1 << 20 };
 
@@ -119,11 +118,11 @@ static void leave_preloads(char **environment)
 
 void containers_prepare(char **environment)
 {
-    char name[16] = "";
-    SYSTEM_CALL(SYS_prctl, PR_GET_NAME, name);
-    bool is_tool = is_among(name, take_mounts, COUNT_OF(take_mounts));
+    struct process_name name = process_name();
+    bool is_tool = is_among(name.text, take_mounts, COUNT_OF(take_mounts));
     struct link link;
-    if (is_among(name, take_none, COUNT_OF(take_none)) || (is_tool && !ask_for_mounts(environment)))
+    if (is_among(name.text, take_none, COUNT_OF(take_none)) ||
+        (is_tool && !ask_for_mounts(environment)))
         leave_preloads(environment);
     /* An agent cannot be started from inside. */
     else if (is_tool && variable_value(RUN_VARIABLE) && agent_find(&link, AGENT_LIMIT_MS))

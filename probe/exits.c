@@ -3,11 +3,10 @@
 #include "probe/agent_link.h"
 
 #include <stdlib.h>
-#include <sys/prctl.h>
 
 #pragma weak on_exit
 
-enum { REPORT_LIMIT_MS = 1000, NAME_SIZE = 16 };
+enum { REPORT_LIMIT_MS = 1000 };
 
 static long launcher;
 
@@ -43,8 +42,8 @@ static void note_launchers_exit(int status, void *unused)
 /* The agent makes sure of it. */
 void exits_watch_launcher(void)
 {
-    char name[NAME_SIZE + 1] = "";
-    SYSTEM_CALL(SYS_prctl, PR_GET_NAME, name);
+    struct process_name own = process_name();
+    const char *name = own.text;
     if (!after(name, "mpirun") && !after(name, "mpiexec") && !is_same(name, "orterun") &&
         !is_same(name, "prterun") && !(is_same(name, "srun") && variable_value(RUN_VARIABLE)))
         return;

@@ -125,11 +125,16 @@ const char *variable_value(const char *name)
     return slot ? *slot + length_of(name) + 1 : NULL;
 }
 
+struct process_name process_name(void)
+{
+    struct process_name name = {""};
+    SYSTEM_CALL(SYS_prctl, PR_GET_NAME, name.text);
+    return name;
+}
+
 bool process_name_is(const char *name)
 {
-    char own[16] = "";
-    SYSTEM_CALL(SYS_prctl, PR_GET_NAME, own);
-    return is_same(own, name);
+    return is_same(process_name().text, name);
 }
 
 bool program_name_is(const char *name)

@@ -41,7 +41,11 @@ char *copy_number(char *to, uint64_t number);
 char **slot_of(char **environment, const char *name);
 /* The VALUE in this process's own, or NULL. */
 const char *variable_value(const char *name);
-/* By the name that ps shows, which the kernel cuts to 15 letters. */
+/* The name that ps shows, which the kernel cuts to 15 letters. */
+struct process_name {
+    char text[16];
+};
+struct process_name process_name(void);
 bool process_name_is(const char *name);
 /* By the name of the file that runs, whatever link led to it. */
 bool program_name_is(const char *name);

@@ -1,6 +1,6 @@
 #include "prolog/hook.h"
 
-#include "lib/messages/wire.h"
+#include "lib/messages/daemon_link.h"
 #include "lib/slurm/nodes.h"
 
 #include <errno.h>

@@ -29,7 +29,7 @@ static void show(const struct findings *findings, const struct strings *nodes, b
 {
     AUTO_FREE char *folded = nodes_fold_briefly(nodes);
     findings_print(stdout, findings, (struct render_style){.info = true});
-    if (verdict_of(findings) == VERDICT_HEALTHY)
+    if (health_verdict_of(findings) == HEALTH_HEALTHY)
         say("mpi-diag is set up rightly on %s", folded);
     if (!runs_tasks)
         say("This is no compute node. Check those with: srun -N NODES mpi-diag doctor");
@@ -46,7 +46,7 @@ int command_doctor(char **argv)
                   "",
                   "Checks how mpi-diag is set up here or, under srun, on each of the "
                   "step's nodes.\nExits with 0 if all is well, 1 for a warning and 2 for a fault.",
-                  0, 0, options, VERDICT_UNKNOWN});
+                  0, 0, options, HEALTH_UNKNOWN});
     AUTO_FINDINGS struct findings findings = {0};
     AUTO_STRINGS struct strings nodes = answer ? (struct strings){0} : step_nodes();
     if (nodes.count && text_to_count(getenv("SLURM_PROCID"), 0) > 0)
@@ -70,5 +70,5 @@ int command_doctor(char **argv)
         puts(object_pretty(report));
     else
         show(&findings, &nodes, runs_tasks);
-    return verdict_of(&findings);
+    return health_verdict_of(&findings);
 }

@@ -4,7 +4,7 @@
 #include "cli/doctor/plugin.h"
 #include "cli/doctor/visibility.h"
 #include "cli/explain/library.h"
-#include "lib/messages/wire.h"
+#include "lib/messages/daemon_link.h"
 #include "lib/report/ids.h"
 #include "lib/slurm/command.h"
 #include "lib/util/deadline.h"

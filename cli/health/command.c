@@ -97,7 +97,7 @@ int command_health(char **argv)
                                                 "Checks this node's fabric ports. Exits with 0 if "
                                                 "they are healthy,\n1 for a warning, 2 for a fault "
                                                 "and 3 if it cannot tell.",
-                                                0, 0, options, VERDICT_UNKNOWN});
+                                                0, 0, options, HEALTH_UNKNOWN});
     int seconds = command_number("watch", watch, 1, LONGEST_WATCH, 0);
     CLEANUP(config_clear) struct config config;
     bool knows_expectations = true;
@@ -115,7 +115,7 @@ int command_health(char **argv)
     AUTO_STRINGS struct strings nodes =
         json || answer || sysfs ? (struct strings){0} : health_step_nodes();
     AUTO_STRINGS struct strings passed_on = options_for_nodes(config_path, seconds, no_providers);
-    enum verdict own = VERDICT_UNKNOWN;
+    enum health_verdict own = HEALTH_UNKNOWN;
     if (nodes.count && text_to_count(getenv("SLURM_PROCID"), 0) == 0 &&
         health_step_show(&nodes, config.slurm_bin, &passed_on, seconds, &own))
         return own;
@@ -131,10 +131,10 @@ int command_health(char **argv)
     if (!sysfs)
         findings_place(&findings, node);
     AUTO_JSON json_object *report = report_new(&findings);
-    enum verdict verdict = verdict_of(&findings);
-    if (verdict == VERDICT_HEALTHY && !knows_expectations)
-        verdict = VERDICT_UNKNOWN;
-    put_text(report, "verdict", verdict_name(verdict));
+    enum health_verdict verdict = health_verdict_of(&findings);
+    if (verdict == HEALTH_HEALTHY && !knows_expectations)
+        verdict = HEALTH_UNKNOWN;
+    put_text(report, "verdict", health_verdict_name(verdict));
     put(report, "ports", ports_report(sample));
     if (nodes.count)
         return verdict;

@@ -94,7 +94,7 @@ static void answers_clear(struct answers *answers)
 }
 
 bool health_step_show(const struct strings *nodes, const char *slurm_bin,
-                      const struct strings *options, int watch_seconds, enum verdict *own)
+                      const struct strings *options, int watch_seconds, enum health_verdict *own)
 {
     CLEANUP(answers_clear) struct answers answers = {0};
     ask_each_node(
@@ -102,8 +102,8 @@ bool health_step_show(const struct strings *nodes, const char *slurm_bin,
         (struct node_question){slurm_bin, "health", *options, watch_seconds, take_answer, &answers},
         &answers.findings);
     show(&answers);
-    for (*own = VERDICT_HEALTHY; *own < VERDICT_UNKNOWN; (*own)++)
-        if (text_equal(answers.own_verdict, verdict_name(*own)))
+    for (*own = HEALTH_HEALTHY; *own < HEALTH_UNKNOWN; (*own)++)
+        if (text_equal(answers.own_verdict, health_verdict_name(*own)))
             break;
     return answers.own_verdict != NULL;
 }

@@ -7,4 +7,4 @@
 struct strings health_step_nodes(void);
 /* Prints the folded answers. False if this node gave none, and so has no `*own` verdict. */
 bool health_step_show(const struct strings *nodes, const char *slurm_bin,
-                      const struct strings *options, int watch_seconds, enum verdict *own);
+                      const struct strings *options, int watch_seconds, enum health_verdict *own);

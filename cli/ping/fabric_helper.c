@@ -42,7 +42,7 @@ struct rail {
 static void on_overdue(int number)
 {
     static const char line[] = "mpi-diag ping: libfabric or PMIx does not return; giving up\n";
-    _exit(write(STDERR_FILENO, line, sizeof line - 1) ? VERDICT_UNKNOWN : 0);
+    _exit(write(STDERR_FILENO, line, sizeof line - 1) ? HEALTH_UNKNOWN : 0);
 }
 
 /* The last deadline, for calls into libraries that take none. */
@@ -232,7 +232,7 @@ static int ping(char **argv)
                                                 "Tests the fabric between a step's nodes: srun "
                                                 "--mpi=pmix -N64 mpi-diag ping\nExits as `health` "
                                                 "does.",
-                                                0, 0, options, VERDICT_UNKNOWN});
+                                                0, 0, options, HEALTH_UNKNOWN});
     static struct run run = {.own_host = -1};
     run.all_pairs = all_pairs != NULL;
     run.wait_ms = command_number("timeout", timeout, 1, LONGEST_WAIT, 3) * 1000;
@@ -255,7 +255,7 @@ static int ping(char **argv)
     }
     fflush(stdout);
     exchange_close();
-    return verdict_of(&run.findings);
+    return health_verdict_of(&run.findings);
 }
 
 int main(int argc, char **argv)

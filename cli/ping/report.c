@@ -78,7 +78,7 @@ static void print_json(const struct surveys *surveys, const struct findings *fin
 {
     AUTO_JSON json_object *report = report_new(findings);
     const struct survey *main_rail = widest(surveys);
-    put_text(report, "verdict", verdict_name(verdict_of(findings)));
+    put_text(report, "verdict", health_verdict_name(health_verdict_of(findings)));
     put_text(report, "provider", survey_provider(main_rail));
     put_number(report, "node_count", (int64_t)main_rail->nodes.count);
     put_number(report, "rounds", main_rail->rounds);
@@ -115,7 +115,7 @@ void surveys_print(const struct surveys *surveys, const struct findings *finding
         print_json(surveys, findings);
         return;
     }
-    print_survey(widest(surveys), verdict_name(verdict_of(findings)));
+    print_survey(widest(surveys), health_verdict_name(health_verdict_of(findings)));
     EACH_IN (survey, surveys)
         if (survey != widest(surveys))
             print_survey(survey, "and");

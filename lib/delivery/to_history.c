@@ -1,7 +1,7 @@
 #include "lib/delivery/to_history.h"
 
 #include "lib/history/system_log.h"
-#include "lib/messages/wire.h"
+#include "lib/messages/daemon_link.h"
 #include "lib/slurm/nodes.h"
 #include "lib/slurm/step_id.h"
 

@@ -177,17 +177,17 @@ void health_judge(const struct judgement *judgement, json_object *sample)
     findings_fold(judgement->findings);
 }
 
-enum verdict verdict_of(const struct findings *findings)
+enum health_verdict health_verdict_of(const struct findings *findings)
 {
     enum severity worst = SEVERITY_INFO;
     EACH_FINDING (finding, findings)
         worst = finding->severity < worst ? finding->severity : worst;
     if (worst <= SEVERITY_WARNING)
-        return worst == SEVERITY_ERROR ? VERDICT_FAULT : VERDICT_WARNING;
-    return findings_find(findings, ID_FABRIC_UNKNOWN) ? VERDICT_UNKNOWN : VERDICT_HEALTHY;
+        return worst == SEVERITY_ERROR ? HEALTH_FAULT : HEALTH_WARNING;
+    return findings_find(findings, ID_FABRIC_UNKNOWN) ? HEALTH_UNKNOWN : HEALTH_HEALTHY;
 }
 
-const char *verdict_name(enum verdict verdict)
+const char *health_verdict_name(enum health_verdict verdict)
 {
     static const char *const names[] = {"healthy", "warning", "fault", "unknown"};
     return names[verdict];

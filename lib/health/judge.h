@@ -4,10 +4,10 @@
 #include "lib/health/judgement.h"
 
 /* The values are exit codes. */
-enum verdict { VERDICT_HEALTHY, VERDICT_WARNING, VERDICT_FAULT, VERDICT_UNKNOWN };
+enum health_verdict { HEALTH_HEALTHY, HEALTH_WARNING, HEALTH_FAULT, HEALTH_UNKNOWN };
 
 /* Marks each port of the sample, which may be NULL, with its "link": up, down or unknown. */
 void health_judge(const struct judgement *judgement, json_object *sample);
 
-enum verdict verdict_of(const struct findings *findings);
-const char *verdict_name(enum verdict verdict);
+enum health_verdict health_verdict_of(const struct findings *findings);
+const char *health_verdict_name(enum health_verdict verdict);

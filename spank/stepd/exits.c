@@ -1,8 +1,8 @@
 #include "spank/stepd/exits.h"
 
 #include "lib/delivery/outlet.h"
+#include "lib/messages/daemon_link.h"
 #include "lib/messages/to_script.h"
-#include "lib/messages/wire.h"
 #include "lib/slurm/step_id.h"
 #include "lib/util/deadline.h"
 #include "lib/util/memory_cgroup.h"

@@ -1,7 +1,7 @@
 #include "spank/stepd/history.h"
 
 #include "lib/history/system_log.h"
-#include "lib/messages/wire.h"
+#include "lib/messages/daemon_link.h"
 #include "lib/slurm/step_id.h"
 #include "lib/verdict/deaths.h"
 #include "spank/stepd/facts.h"

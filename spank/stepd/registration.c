@@ -1,8 +1,8 @@
 #include "spank/stepd/registration.h"
 
 #include "lib/health/adapters.h"
+#include "lib/messages/daemon_link.h"
 #include "lib/messages/to_daemon.h"
-#include "lib/messages/wire.h"
 #include "lib/report/ids.h"
 
 #include <stdlib.h>

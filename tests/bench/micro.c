@@ -1,6 +1,6 @@
 /* The measurements that need the product's own functions. Each prints one number. */
+#include "lib/messages/daemon_link.h"
 #include "lib/messages/to_srun.h"
-#include "lib/messages/wire.h"
 #include "lib/stacks/table.h"
 #include "lib/util/deadline.h"
 #include "lib/util/paths.h"
