@@ -6,14 +6,17 @@ BATCH=(sbatch --wait --quiet)
 
 # usage: run_in MODE COMMAND...    Leaves its output in $WORK/MODE.out, and its status at the end.
 run_in() {
-    local status=0 words=${1#everyone} out=$WORK/$1.out
+    local status=0 words=${1#everyone} out=$WORK/$1.out run=(mpi-diag run "--mpi-diag=hang=1,kill-on-hang")
     install -o alice /dev/null "$out"
     [[ $2 != sbatch ]] || set -- "$1" sbatch -o "$out" --open-mode=append "${@:3}"
     if [[ $1 == run ]]; then
         words=
-        # With the plugin off, `mpi-diag run` sees srun's tasks as on a cluster that has none.
-        [[ $2 != srun ]] || set -- "$1" srun --mpi-diag=off "${@:3}"
-        set -- "$1" mpi-diag run --mpi-diag=hang=1,kill-on-hang "${@:2}"
+        # With the plugin off, `mpi-diag run` sees the job as on a cluster that has none.
+        case $2 in
+        sbatch) set -- "$1" SCRIPT="${!#}" sbatch --mpi-diag=off "${@:3:$#-3}" "${run[*]} sh -c \"\$SCRIPT\"" ;;
+        srun) set -- "$1" "${run[@]}" srun --mpi-diag=off "${@:3}" ;;
+        *) set -- "$1" "${run[@]}" "${@:2}" ;;
+        esac
     fi
     LIMIT=100 user ${words:+MPI_DIAG="$words"} "${@:2}" >>"$out" 2>&1 || status=$?
     echo "status $status" >>"$out"
@@ -21,7 +24,7 @@ run_in() {
 
 # The job's own lines, in an order that does not depend on timing.
 own_lines() {
-    awk '/^srun: job [0-9]+ (queued|has been)/ || /plm:ssh: Warning: setpgid/ { next }
+    awk '/^srun: job [0-9]+ (queued|has been)/ || /plm:[rs]sh: Warning: setpgid/ { next }
         /mpi-diag: / { ours = 1; next } ours && /^(slurmstepd[^ ]* )?    / { next } { ours = 0; print }' "$1" | sort
 }
 
