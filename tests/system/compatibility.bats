@@ -15,8 +15,9 @@ share_peer() {
 }
 
 # usage: last_of_each_kind FILE    Of the messages, the last of each type from each node, in order.
+# A report with no `node_count` is root's repetition, for an agent whose own was slow.
 last_of_each_kind() {
-    jq -sc 'to_entries | group_by(.value | [.type, .node]) | map(last) | sort_by(.key)[].value' "$1"
+    jq -sc 'map(select(.node_count != 0 or .at_init)) | to_entries | group_by(.value | [.type, .node]) | map(last) | sort_by(.key)[].value' "$1"
 }
 
 launch_check_ids() {

@@ -168,6 +168,11 @@ aborts() {
         run ! user srun --mpi-diag="$3" --mpi=pmix -N2 -n4 -m plane=3 deadlock.openmpi abort
         has "MPI_ABORT"
         echo "round $round"
+        # Where Slurm has killed rank 0 before it could exit, only the probe can tell this from scancel.
+        if [[ $3 == no-probe && $output != *"task 0: Exited"* ]]; then
+            lacks 'mpi-diag: '
+            continue
+        fi
         has_lines 1 'mpi-diag: '
         has 'error [app-abort]'
         has_lines "$2" 'mpi-diag: .*rank 0 called MPI_Abort\(7\)'

@@ -122,6 +122,8 @@ reports() {
     scontrol update job "$job" EndTime=now+2
     PATIENCE=90 reports time-limit
     finish
+    # A warning of the straggler may come first.
+    output=${output#*time-limit}
     has_lines 1 'rank +0 .* not in MPI +compute'
 }
 
