@@ -8,6 +8,7 @@
 #include "agent/batch.h"
 #include "agent/cpu_watch.h"
 #include "agent/finalize_watch.h"
+#include "agent/pmix_store.h"
 #include "agent/rank_failure.h"
 #include "agent/rank_launch.h"
 #include "agent/task_launch.h"
@@ -183,7 +184,7 @@ static int until_next_duty(void)
         wait_ms = smaller(wait_ms, UNDER_RUN_TICK_MS);
     if (terminated)
         wait_ms = smaller(wait_ms, WATCHING_TICK_MS);
-    return larger(finalize_watch_due_in(wait_ms), 0);
+    return larger(pmix_store_due_in(finalize_watch_due_in(wait_ms)), 0);
 }
 
 static bool is_needed(void)
@@ -214,6 +215,7 @@ static void serve(int task)
             close_descriptor(&agent.script_listener);
         }
         tend_termination();
+        pmix_store_tend();
         finalize_watch_tend(&agent);
         cpu_watch_tend(&cpu_watch, &agent);
         watchdog_tend(&watchdog);

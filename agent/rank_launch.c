@@ -2,6 +2,7 @@
 
 #include "agent/hostid.h"
 #include "agent/launch.h"
+#include "agent/pmix_store.h"
 #include "agent/settings.h"
 #include "agent/timed_inspection.h"
 #include "lib/messages/changes_variable.h"
@@ -95,7 +96,7 @@ static struct step_facts facts_for(const struct agent *agent, const struct rank_
 static bool is_guess(const struct plan *plan, const char *name)
 {
     const char *stores = plan_get(plan, "PMIX_GDS_MODULE");
-    if (text_equal(name, "PMIX_MCA_gds"))
+    if (text_equal(name, PMIX_STORE_VARIABLE))
         return stores && !strstr(stores, "shmem");
     return text_starts(name, "OMPI_MCA_") || text_starts(name, "PSM2_") ||
            text_starts(name, "HWLOC_");
@@ -201,7 +202,7 @@ void rank_launch_answer(struct agent *agent, int asker, pid_t pid, const struct 
     AUTO_FREE struct decision *own = allocate(sizeof *own);
     if (shared)
         settings_for_rank(own, shared, rank->local_number);
-    decision_send(asker, own, deadline_in(ANSWER_LIMIT_MS));
+    pmix_store_answer(asker, own, rank->local_size);
 }
 
 void rank_launch_answer_hostid(struct agent *agent, int asker, pid_t pid,

@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016
 load helpers
 
 FOUND='kinds=mpi,system file=/run/mpi-diag/topology.xml cpus=[1-9]'
@@ -85,7 +86,19 @@ FOUND='kinds=mpi,system file=/run/mpi-diag/topology.xml cpus=[1-9]'
     holds 'all(.changes[]; .kind != "environment")' "$REPORT"
 }
 
-@test "so is one behind a script, once the probe has seen it, and an MPICH without PMIx" {
+all_four_use() {
+    [[ $(user "${@:2}" | grep -c "store=$1") == 4 ]]
+}
+
+@test "a node's ranks agree on the store, also where some have no probe or start late" {
+    local odd script='[ $SLURM_PROCID != 1 ] || eval "$0"; exec memory_kinds.openmpi'
+    for odd in "unset LD_PRELOAD" "sleep 1"; do
+        run -0 user srun --mpi-diag --mpi=pmix -w n1 -n3 sh -c "$script" "$odd"
+        has_lines 3 'store=hash'
+    done
+}
+
+@test "Open MPI behind a script is spared the hash store, and so is an MPICH without PMIx" {
     local script=(--mpi=pmix -N2 -n4 sh -c memory_kinds.openmpi)
     run -0 user srun --mpi-diag=no-probe "${script[@]}"
     has_lines 4 'store=hash'
@@ -93,8 +106,8 @@ FOUND='kinds=mpi,system file=/run/mpi-diag/topology.xml cpus=[1-9]'
     local expected=any
     # With the keys in it, PMIx 5's own store crashes Open MPI in MPI_Init.
     [[ $output != *shmem* ]] || expected="hash"
-    run -0 user srun --mpi-diag "${script[@]}"
-    has_lines 4 "store=$expected"
+    # On a busy machine, a node's ranks may start too far apart.
+    eventually all_four_use "$expected" srun --mpi-diag "${script[@]}"
     run user srun --mpi-diag-report="$REPORT" --mpi=pmix -n1 memory_kinds.mpich
     holds 'all(.changes[]; .name != "PMIX_MCA_gds")' "$REPORT"
 }

@@ -109,7 +109,8 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
     hide_installation n2
     for mpi in openmpi mpich; do
         run -0 user mpi-diag run --mpi-diag-report="$REPORT" ${PAIR_OVER_SSH[$mpi]} "$PROGRAMS/hello.$mpi"
-        has_lines 2 .
+        has_lines 2 '^rank'
+        has_lines 0 'mpi-diag|ld\.so'
         holds '.nodes == "n1"' "$REPORT"
         LIMIT=8 run -124 user mpi-diag run --mpi-diag=hang=1,kill-on-hang ${OVER_SSH[$mpi]} "$PROGRAMS/deadlock.$mpi"
         has_lines 1 'warning \[possible-hang\]'

@@ -33,8 +33,8 @@ start_over_ssh() {
     kill -KILL $(pgrep -x agent) $(pgrep -P "$waiter" -x mpi-diag)
     touch "$WORK/go"
     wait "$running"
-    # Open MPI 6's mpirun warns when it loses a race with its own child.
-    run grep -v 'plm:ssh: Warning: setpgid' "$OUTPUT"
+    # Open MPI's mpirun warns when it loses a race with its own child.
+    run grep -v 'plm:[rs]sh: Warning: setpgid' "$OUTPUT"
     has_lines 2 .
 }
 
