@@ -72,6 +72,14 @@ static void judge_waiting(struct script *script, const struct rank_failure *fail
         outlet_deliver(script->outlet, &findings);
 }
 
+static bool is_at_time_limit(struct script *script)
+{
+    if (script->slurm_bin && !script->met_time_limit)
+        script->met_time_limit =
+            time_limit_ended_job(script->slurm_bin, script->outlet->report.job);
+    return script->met_time_limit;
+}
+
 void script_take_failure(struct script *script, const struct rank_failure *failure)
 {
     if (failure->waiting) {
@@ -82,6 +90,9 @@ void script_take_failure(struct script *script, const struct rank_failure *failu
         forget_failure_without_mpi(script);
     script->has_later_failure |= script->has_failed_launch && !script->failure.is_launcher;
     if (script->step.step || script->has_failed_launch)
+        return;
+    /* Open MPI 6's mpirun answers Slurm's SIGTERM with a status. */
+    if (failure->is_launcher && !script->failure.node && is_at_time_limit(script))
         return;
     /* An exit may be meant, until mpirun fails too. So a graver failure takes its place. */
     if (!script->failure.node || (script->failure.has_exited && !failure->has_exited) ||
@@ -114,12 +125,11 @@ void script_take_step(struct script *script, const struct script_news *news)
         script->size_at_step = output_size(STDERR_FILENO);
 }
 
-static bool ran_out_of_time(const struct script *script, const struct task_ends *ends)
+static bool ran_out_of_time(struct script *script, const struct task_ends *ends)
 {
     int number = ends->first.signal ? ends->first.signal : ends->first.status - SHELL_SIGNAL_BASE;
-    return script->slurm_bin &&
-           (last_look_is_past_limit() || number == SIGTERM || number == SIGKILL) &&
-           time_limit_ended_job(script->slurm_bin, script->outlet->report.job);
+    bool may_have = last_look_is_past_limit() || number == SIGTERM || number == SIGKILL;
+    return may_have ? is_at_time_limit(script) : script->met_time_limit;
 }
 
 static void report_time_limit(struct script *script, struct findings *findings)

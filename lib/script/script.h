@@ -24,6 +24,7 @@ struct script {
     bool has_failed_launch; /* an mpirun has ended with an error, so `failure` is settled */
     struct output_reading first_words; /* as the output was when that mpirun ended */
     bool has_later_failure;            /* whose words must not be taken for the first one's */
+    bool met_time_limit;
 };
 
 /* Before the script prints anything. */
