@@ -41,6 +41,9 @@ static bool is_mpi(Dwfl_Module *module)
     static bool answers[] = {false, true};
     void **answer = NULL;
     const char *name = dwfl_module_info(module, &answer, NULL, NULL, NULL, NULL, NULL, NULL);
+    /* Open MPI 6 has all but its calls' outermost functions there. */
+    if (text_starts(name, "libopen_mpi."))
+        return true;
     if (!*answer)
         *answer = &answers[text_starts(name, "libmpi") && defines_profiling_calls(module)];
     return *(bool *)*answer;

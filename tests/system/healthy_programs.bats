@@ -13,7 +13,8 @@ TWO_RANKS=(srun --mpi=pmi2 -N1 -n2)
 @test "healthy: AddressSanitizer, also with default options of the program's own" {
     mpicc.mpich -fsanitize=address,undefined -o "$WORK/app" "$HELLO" -xc - \
         <<<'const char *__asan_default_options(void) { return "detect_leaks=0"; }'
-    unharmed "${TWO_RANKS[@]}" "$WORK/app"
+    # Its MPI_Init can take longer than the period.
+    WARNS='\[possible-hang\].*inside its MPI call' unharmed "${TWO_RANKS[@]}" "$WORK/app"
 }
 
 @test "healthy: ThreadSanitizer" {

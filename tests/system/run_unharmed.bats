@@ -87,6 +87,7 @@ start_over_ssh() {
 
 @test "healthy: a --launch-agent that needs a shell still starts the daemon" {
     local agent
+    needs_open_mpi_4 "has no orted"
     with_ssh
     for agent in "cd /tmp && orted:1" "exec orted:1" "A='b; c' orted:1" "false || orted:0"; do
         run -0 user mpi-diag run --mpi-diag-report="$REPORT" mpirun.openmpi --launch-agent "${agent%:*}" \
@@ -112,6 +113,7 @@ start_over_ssh() {
 }
 
 @test "healthy: spawned ranks that wait for a parent on another host are not killed" {
+    needs_open_mpi_4 "cannot reach such ranks over TCP"
     without_plugin
     cat >"$WORK/app.py" <<'END'
 import sys, time
