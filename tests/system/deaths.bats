@@ -166,7 +166,7 @@ aborts() {
     local round
     for round in $(seq "$1"); do
         run ! user srun --mpi-diag="$3" --mpi=pmix -N2 -n4 -m plane=3 deadlock.openmpi abort
-        has "MPI_ABORT"
+        has "Job step aborted"
         echo "round $round"
         # Where Slurm has killed rank 0 before it could exit, only the probe can tell this from scancel.
         if [[ $3 == no-probe && $output != *"task 0: Exited"* ]]; then

@@ -6,11 +6,12 @@ FAULT=$(source_line failing.c 'nowhere = 1')
 ABORT=$(source_line failing.c 'MPI_Abort(')
 
 @test "a crash is named with its rank and source line, and its status and backtrace stay" {
-    run -139 user srun --mpi=pmix failing.openmpi pointer
-    has "Signal: Segmentation fault"
-    run -139 user srun --mpi-diag --mpi=pmix failing.openmpi pointer
-    has "Signal: Segmentation fault"
-    has "Address not mapped"
+    local option
+    for option in --mpi-diag=off --mpi-diag; do
+        run -139 user srun $option --mpi=pmix failing.openmpi pointer
+        # The handler is Open MPI's, or that of the UCX beneath it.
+        has_lines 1 'Signal code: Address not mapped|Caught signal 11 .*address not mapped'
+    done
     run ! user srun -K1 --mpi-diag --mpi=pmi2 "${TWO_BY_TWO[@]}" sh -c 'failing.mpich pointer'
     has_lines 1 'mpi-diag: '
     has_lines 1 "\[app-segfault\] n2: rank 3 .*SIGSEGV.* in update_cell, $FAULT"
