@@ -8,11 +8,18 @@ bool mpi_is_intels(const struct mpi *mpi)
     return text_equal(mpi->vendor, INTEL_MPI);
 }
 
-static bool offers(const struct elf_file *library, const char *function, const char *protocol,
-                   const char *chosen)
+static bool allows(const char *chosen, const char *protocol)
 {
-    return elf_file_exports(library, function) &&
-           (!chosen || !*chosen || !strcasecmp(chosen, "auto") || !strcasecmp(chosen, protocol));
+    return !chosen || !*chosen || !strcasecmp(chosen, "auto") || !strcasecmp(chosen, protocol);
+}
+
+/* PMIx has a libpmi and a libpmi2 of its own, which contain it or are linked to it. */
+static bool is_built_on_pmix(const struct elf_file *library)
+{
+    EACH_STRING (name, &library->needed)
+        if (text_starts(*name, "libpmix."))
+            return true;
+    return elf_file_exports(library, "PMIx_Init");
 }
 
 /* I_MPI_PMI counts only with a library. One that cannot be opened leaves Intel's own client. */
@@ -31,12 +38,13 @@ void intel_mpi_find_pmi(struct mpi *mpi, const struct text_map *environment)
                                       chosen ? chosen : "");
     }
     if (library && !text_empty(name)) {
-        mpi->speaks_pmix = offers(library, "PMIx_Init", "pmix", chosen);
-        mpi->speaks_pmi2 = offers(library, "PMI2_Init", "pmi2", chosen);
+        mpi->speaks_pmi2 = elf_file_exports(library, "PMI2_Init") && allows(chosen, "pmi2");
         /* Slurm's libpmi talks to srun itself, whatever --mpi says. */
-        mpi->needs_no_pmi = offers(library, "PMI_Init", "pmi1", chosen);
+        mpi->needs_no_pmi = elf_file_exports(library, "PMI_Init") && allows(chosen, "pmi1");
+        mpi->speaks_pmix = is_built_on_pmix(library) &&
+                           (allows(chosen, "pmix") || mpi->speaks_pmi2 || mpi->needs_no_pmi);
     }
-    if (library && mpi->speaks_pmix)
+    if (library && mpi->speaks_pmix && elf_file_exports(library, "PMIx_Init"))
         text_replace(&mpi->pmix_library, text_copy(library->path));
     elf_file_close(library);
 }

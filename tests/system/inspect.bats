@@ -23,9 +23,10 @@ load helpers
     run -0 user "${INTEL[@]}" "${launch[@]}" --mpi=none "$WORK/hello"
     has_lines 2 'rank 0 of 1'
     has_lines 1 'warning \[pmi-mismatch\] .*Use: srun --mpi=pmi2'
+    cc -shared -o "$WORK/libshim.so" -x c /dev/null -Wl,--no-as-needed -l:libpmix.so.2
     local pairing
     for pairing in A=1:pmi2 A=1:pmix $library:pmi2 I_MPI_PMI_LIBRARY=libpmi.so.0:none \
-        I_MPI_PMI_LIBRARY=libpmix.so.2:pmix; do
+        I_MPI_PMI_LIBRARY=libpmix.so.2:pmix "I_MPI_PMI_LIBRARY=$WORK/libshim.so:pmix"; do
         run -0 user "${INTEL[@]}" "${pairing%:*}" "${launch[@]}" --mpi="${pairing#*:}" "$WORK/hello"
         has_lines 2 'rank . of 2'
         lacks "mpi-diag:"

@@ -100,6 +100,11 @@ LAUNCH_CHECK_TEST("pmi-mismatch", intel_mpi_speaks_what_the_library_that_it_load
         {NULL, INTELS_MPI, PMI_LIBRARIES, NAMED("absent.so"), UNDER("pmi2")},
         {NULL, INTELS_MPI, .libraries = {{"libpmi.so", .exports = "PMI_Init"}}, NAMED("libpmi.so"),
          UNDER("none")},
+        {NULL, INTELS_MPI, NAMED("libpmi2.so I_MPI_PMI=pmi2"),
+         .libraries = {{"libpmi2.so", .exports = "PMI2_Init PMIx_Init"}}},
+        {NULL, INTELS_MPI, NAMED("libpmi2.so"),
+         .libraries = {{"libpmi2.so", .needs = "libpmix.so.2", .exports = "PMI2_Init"}}},
+        {NULL, INTELS_MPI, PMI_LIBRARIES, NAMED("libpmix.so"), RANK, STARTED_BY(HYDRA)},
         {NULL, INTELS_MPI, PMI_LIBRARIES, NAMED("libpmix.so I_MPI_PMI=pmi2"), RANK,
          STARTED_BY(HYDRA)},
     };
