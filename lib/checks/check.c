@@ -23,8 +23,9 @@ bool forms_one_world(const struct situation *here)
     enum launcher launcher = here->facts->rank.launcher;
     if (here->facts->tasks < 2 || !mpi_launch_type(mpi))
         return true;
+    /* Hydra serves no PMIx library, which is all that Ubuntu 24.04's MPICH has. */
     if (launcher == LAUNCHER_HYDRA)
-        return mpi->family != FAMILY_OPEN_MPI;
+        return mpi->family != FAMILY_OPEN_MPI && (mpi->speaks_pmi2 || !mpi->tested);
     if (launcher == LAUNCHER_OPEN_MPI)
         return mpi->family == FAMILY_OPEN_MPI || mpi->speaks_pmix;
     if (text_starts(type, "pmix"))

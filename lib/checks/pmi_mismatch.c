@@ -10,6 +10,12 @@ static const char *launcher_name(const struct situation *here)
                                          : NULL;
 }
 
+/* Such ranks may yet meet, through the PMIx of the srun that started Hydra's proxies. */
+static bool has_own_mpirun(const struct situation *here)
+{
+    return here->facts->rank.launcher == LAUNCHER_HYDRA && here->mpi->family == FAMILY_MPICH;
+}
+
 static char *cause_of(const struct situation *here)
 {
     const char *type = here->facts->mpi_type;
@@ -29,7 +35,7 @@ static bool is_certain(const struct situation *here)
 {
     const struct program *program = here->program;
     const struct rank_facts *rank = &here->facts->rank;
-    if (!here->mpi->tested || program->mpis.count > 1)
+    if (!here->mpi->tested || program->mpis.count > 1 || has_own_mpirun(here))
         return false;
     if (!rank->is_known)
         return elf_file_calls_mpi(program->linkage.items->file, "init") ||
@@ -54,7 +60,10 @@ static void check_protocol(struct situation *here)
         mpi->tested ? "" : " (untested)", cause, effect);
     finding_evidence(finding, launcher_name(here) ? "%s" : "%s, under --mpi=%s", mpi->file->path,
                      here->facts->mpi_type);
-    if (here->facts->without_slurm)
+    if (has_own_mpirun(here))
+        finding_remedy(finding, "Its own mpirun offers no PMIx. Use Open MPI's%s",
+                       here->facts->without_slurm ? "" : ", or: srun --mpi=pmix");
+    else if (here->facts->without_slurm)
         finding_remedy(finding, "Use the mpirun that came with that MPI");
     else
         finding_remedy(finding, "Use%s: srun --mpi=%s",

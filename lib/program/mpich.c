@@ -103,7 +103,9 @@ bool mpich_describe(struct mpi *mpi, const struct linkage *linkage,
     }
     const struct elf_file *pmix = mpi->speaks_pmix ? linkage_find(linkage, "libpmix.") : NULL;
     mpi->pmix_library = pmix ? text_copy(pmix->path) : NULL;
-    if (own_client)
+    /* --with-pmilib=mpich keeps its own client beside PMIx. From 5, any build names PMI_FD. */
+    bool has_both = !derivative && mpi->major == 4 && mpi->speaks_pmix && !mpi->speaks_pmi2;
+    if (own_client || has_both)
         mpi->speaks_pmi2 = derivative ? derivative->speaks_pmi2
                                       : elf_file_constant(mpi->file, "PMI_FD", NULL) != NULL;
     if (mpi_is_intels(mpi))

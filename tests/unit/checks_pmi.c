@@ -2,6 +2,7 @@
 #include "tests/unit/launch_case.h"
 
 #define OPEN_MPI_4 OPEN_MPI("4.1.4"), .components = "pmix_ext3x"
+#define MPICH_WITH_BOTH .mpi = {MPICH_LIBRARY("4.2.3", "ch4:ofi"), .needs = "libpmix.so.2"}
 #define UNDER(type) .facts.mpi_type = type
 
 LAUNCH_CHECK_TEST("pmi-mismatch", only_a_sure_mismatch_of_protocols_is_an_error)
@@ -22,6 +23,7 @@ LAUNCH_CHECK_TEST("pmi-mismatch", only_a_sure_mismatch_of_protocols_is_an_error)
         {NULL, OPEN_MPI_4, UNDER("pmix_v4")},
         {NULL, OPEN_MPI_6},
         {NULL, MPICH_WITH_PMIX("4.2.0")},
+        {NULL, MPICH_WITH_BOTH, UNDER("pmi2")},
         {NULL, MPICH("ch4:ofi"), UNDER("pmi2")},
         {NULL, MPICH("ch4:ofi"), UNDER("cray_shasta")},
         {NULL, OPEN_MPI("4.1.4"), .components = "pmix_ext3x pmix_s1", UNDER("none")},
@@ -67,6 +69,9 @@ LAUNCH_CHECK_TEST("pmi-mismatch", a_rank_is_judged_by_the_launcher_that_really_s
         {"warning: started by Open MPI's mpirun", MPICH("ch4:ofi"), AT_INIT, STARTED_BY(OPEN_MPI)},
         {"warning: srun starts mpirun in each", OPEN_MPI_4, RANK, STARTED_BY(OPEN_MPI),
          .facts.rank.mpirun_in_each_task = true},
+        {"warning: Its own mpirun offers no PMIx. Use Open MPI's, or: srun --mpi=pmix",
+         MPICH_WITH_PMIX("4.2.0"), RANK, STARTED_BY(HYDRA)},
+        {NULL, MPICH_WITH_BOTH, RANK, STARTED_BY(HYDRA)},
         {NULL, OPEN_MPI_4, RANK, STARTED_BY(OPEN_MPI)},
         {NULL, MPICH("ch4:ofi"), RANK, STARTED_BY(HYDRA)},
         {NULL, MPICH_WITH_PMIX("4.2.0"), RANK, STARTED_BY(OPEN_MPI)},

@@ -35,7 +35,8 @@ struct launch_case {
     .constants = version "|MPICH Version:|PMI_FD|" device
 #define MPICH(device) .mpi = {MPICH_LIBRARY("4.1.2", device)}
 #define MPICH_WITH_PMIX(version) \
-    .mpi = {MPICH_LIBRARY(version, "ch4:ofi"), .needs = "libpmix.so.2"}
+    .mpi = {"libmpich.so.12", .needs = "libpmix.so.2", .exports = "PMPI_Init MPII_Version_string", \
+            .constants = version "|MPICH Version:|ch4:ofi"}
 #define OPEN_MPI_6 \
     .mpi = {"libmpi.so.40", .needs = "libopen_mpi.so.40", .exports = "PMPI_Init"}, \
     .libraries = {{"libopen_mpi.so.40", .constants = "6.0.0rc2", \
