@@ -67,6 +67,16 @@ static void list_addresses(struct situation *here, const char *excluded)
     freeifaddrs(all);
 }
 
+/* UCX and libfabric choose their own interfaces. */
+static bool sends_through_btl(const struct situation *here)
+{
+    if (!open_mpi_can_use(here->mpi, here->environment, "btl", "tcp"))
+        return false;
+    AUTO_MCA struct mca_setting pml =
+        mca_lookup(here->mpi->parameter_directory, here->environment, "pml");
+    return mca_list_allows(pml.value, "ob1");
+}
+
 void check_tcp_unreachable(struct situation *here)
 {
     const struct mpi *mpi = here->mpi;
@@ -80,13 +90,14 @@ void check_tcp_unreachable(struct situation *here)
         else
             check_names(here, place, interface);
     }
-    if (!open_mpi_can_use(mpi, here->environment, "btl", "tcp") || may_use_fabric(here))
+    if (!sends_through_btl(here) || may_use_fabric(here))
         return;
     AUTO_MCA struct mca_setting included =
         mca_lookup(mpi->parameter_directory, here->environment, INCLUDED);
     AUTO_MCA struct mca_setting excluded =
         mca_lookup(mpi->parameter_directory, here->environment, "btl_tcp_if_exclude");
-    if (names_only_loopback(included.value) && included.source == MCA_SITE)
+    /* Open MPI drops TCP if both lists are set, even to nothing. */
+    if (names_only_loopback(included.value) && included.source == MCA_SITE && !excluded.value)
         lift_loopback(here, &included);
     else if (names_only_loopback(included.value))
         warn_of_loopback(here, included.place, included.source == MCA_USER);
