@@ -49,7 +49,11 @@ void check_ofi_provider(struct situation *here)
 {
     if (!mpi_uses(here->mpi, here->environment, "ofi"))
         return;
-    AUTO_TEXT_MAP struct text_map filters = libfabric_filters(here->mpi, here->environment);
+    /* One file serves all of a site's nodes, and Open MPI takes another way where it has one. */
+    bool has_other_way = open_mpi_can_use(here->mpi, here->environment, "pml", "ob1") ||
+                         open_mpi_can_use(here->mpi, here->environment, "pml", "ucx");
+    AUTO_TEXT_MAP struct text_map filters =
+        libfabric_filters(here->mpi, here->environment, !has_other_way);
     EACH_IN (filter, &filters)
         check_filter(here, filter->name, filter->value);
     check_path(here);

@@ -18,40 +18,53 @@ static void add_variable(struct text_map *filters, const struct text_map *enviro
         text_map_set(filters, place, list);
 }
 
-static void add_parameter(struct text_map *filters, const struct mpi *mpi,
-                          const struct text_map *environment, const char *name)
+/* Open MPI has two names for each list. Returns whether either is set. */
+static bool add_parameter(struct text_map *filters, const struct mpi *mpi,
+                          const struct text_map *environment, bool excludes, bool with_sites)
 {
-    AUTO_MCA struct mca_setting list = mca_lookup(mpi->parameter_directory, environment, name);
-    if (!text_empty(list.value))
-        text_map_set(filters, list.place, list.value);
+    static const char *const owners[] = {"mtl_ofi", "opal_common_ofi"};
+    bool is_set = false;
+    for (size_t i = 0; i < COUNT_OF(owners); i++) {
+        AUTO_FREE char *name =
+            text_format("%s_provider_%s", owners[i], excludes ? "exclude" : "include");
+        AUTO_MCA struct mca_setting list = mca_lookup(mpi->parameter_directory, environment, name);
+        if (text_empty(list.value))
+            continue;
+        is_set = true;
+        AUTO_FREE char *filter = text_format("%s%s", excludes ? "^" : "", list.value);
+        if (with_sites || list.source == MCA_USER)
+            text_map_set(filters, list.place, filter);
+    }
+    return is_set;
 }
 
-struct text_map libfabric_filters(const struct mpi *mpi, const struct text_map *environment)
+struct text_map libfabric_filters(const struct mpi *mpi, const struct text_map *environment,
+                                  bool with_sites)
 {
     struct text_map filters = {0};
     add_variable(&filters, environment, "FI_PROVIDER");
     if (mpi && mpi_is_intels(mpi)) {
         add_variable(&filters, environment, "I_MPI_OFI_PROVIDER");
     } else if (mpi && mpi->family == FAMILY_OPEN_MPI) {
-        add_parameter(&filters, mpi, environment, "mtl_ofi_provider_include");
-        add_parameter(&filters, mpi, environment, "opal_common_ofi_provider_include");
+        if (!add_parameter(&filters, mpi, environment, false, with_sites))
+            add_parameter(&filters, mpi, environment, true, with_sites);
     }
     return filters;
 }
 
-/* Case does not matter, and an entry may be a stack of providers, such as verbs;ofi_rxm. */
+/* Case does not matter. A stack, such as verbs;ofi_rxm, allows its parts, but excludes neither. */
 static bool filter_allows(const char *list, const char *provider)
 {
     AUTO_FREE char *plain = text_copy(list);
     for (char *at = plain; *at; at++)
-        *at = (char)(*at == ';' ? ',' : tolower((unsigned char)*at));
+        *at = (char)(*at == ';' && *list != '^' ? ',' : tolower((unsigned char)*at));
     return mca_list_allows(plain, provider);
 }
 
 bool libfabric_allows(const struct mpi *mpi, const struct text_map *environment,
                       const char *provider)
 {
-    AUTO_TEXT_MAP struct text_map filters = libfabric_filters(mpi, environment);
+    AUTO_TEXT_MAP struct text_map filters = libfabric_filters(mpi, environment, true);
     EACH_IN (filter, &filters)
         if (!filter_allows(filter->value, provider))
             return false;

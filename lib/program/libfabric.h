@@ -3,8 +3,12 @@
 
 #include "lib/program/mpi.h"
 
-/* The settings in force that filter providers, by NAME=VALUE or FILE:LINE. All of them apply. */
-struct text_map libfabric_filters(const struct mpi *mpi, const struct text_map *environment);
+/*
+ * The settings in force that filter providers, by NAME=VALUE or FILE:LINE. All of them apply.
+ * `with_sites` adds those in Open MPI's files of the site.
+ */
+struct text_map libfabric_filters(const struct mpi *mpi, const struct text_map *environment,
+                                  bool with_sites);
 /* `mpi` may be NULL in both. */
 bool libfabric_allows(const struct mpi *mpi, const struct text_map *environment,
                       const char *provider);

@@ -89,6 +89,9 @@ LAUNCH_CHECK_TEST("ucx-unavailable", what_is_demanded_of_ucx_must_be_on_the_node
     assert_launch_cases("ucx-unavailable", cases, COUNT_OF(cases));
 }
 
+#define WITH_MTL OPEN_MPI("5.0.3"), .components = "pml_ob1 pml_cm mtl_ofi"
+#define SITE_PSM2 .files = SITE_MCA "mtl_ofi_provider_include = psm2"
+
 LAUNCH_CHECK_TEST(ID_OFI_PROVIDER, a_chosen_provider_needs_its_adapter_and_its_file)
 {
     static const struct launch_case cases[] = {
@@ -102,6 +105,11 @@ LAUNCH_CHECK_TEST(ID_OFI_PROVIDER, a_chosen_provider_needs_its_adapter_and_its_f
         {NULL, INTELS_MPI, .environment = "I_MPI_OFI_PROVIDER=mlx I_MPI_FABRICS=shm"},
         {NULL, ON_OFI, .environment = "I_MPI_OFI_PROVIDER=mlx"},
         {NULL, ON_OFI, .environment = "FI_PROVIDER=mlx", .files = "sys/class/infiniband/ibp59s0"},
+        {"warning: openmpi-mca-params.conf:1 needs", WITH_MTL, SITE_PSM2,
+         .environment = "OMPI_MCA_pml=cm"},
+        {"warning: provider_include=psm2 needs", WITH_MTL,
+         .environment = "OMPI_MCA_mtl_ofi_provider_include=psm2"},
+        {NULL, WITH_MTL, SITE_PSM2},
         {NULL, ON_OFI, .environment = "FI_PROVIDER=cxi,tcp"},
         {NULL, ON_OFI, .environment = "FI_PROVIDER=^psm2"},
         {NULL, ON_OFI, .environment = "FI_PROVIDER_PATH=~/bin:~/lib", .files = "lib/libtcp-fi.so"},
@@ -253,6 +261,22 @@ LAUNCH_CHECK_TEST(ID_HFI_CONTEXTS, the_route_to_an_omni_path_adapter_follows_fro
          .components = "pml_cm mtl_ofi",
          LIBFABRIC(PSM2 OPX),
          .files = SITE_MCA "mtl_ofi_provider_include = opx"},
+        {.tells = "opx",
+         HFI,
+         WITH_MTL,
+         LIBFABRIC(PSM2 OPX),
+         .environment = "OMPI_MCA_mtl_ofi_provider_exclude=shm,psm2"},
+        {.tells = "opx",
+         HFI,
+         WITH_MTL,
+         LIBFABRIC(PSM2 OPX),
+         .environment = "OMPI_MCA_mtl_ofi_provider_include=opx",
+         .files = SITE_MCA "mtl_ofi_provider_exclude = opx"},
+        {.tells = "libfabric",
+         HFI,
+         ON_OFI,
+         LIBFABRIC(PSM2 OPX),
+         .environment = "FI_PROVIDER=^psm2;ofi_rxd"},
         {.tells = "psm2", HFI, MPICH("ch3:psm")},
         {.tells = "no route", HFI, ON_UCX},
         {.tells = "unknown, MPICH 4.1.2", HFI, MPICH("")},
