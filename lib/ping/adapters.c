@@ -2,6 +2,8 @@
 
 #include "lib/report/ids.h"
 
+#include <string.h>
+
 static const size_t NO_RAIL = SIZE_MAX;
 
 static const struct type ADAPTER_TYPE =
@@ -16,13 +18,20 @@ const char *offer_name(const struct offer *offer)
     return offer->device && !offer->is_tcp ? offer->device : offer->domain;
 }
 
-/* psm3 also offers to choose by itself. A provider that names no device may reach any of them. */
+/* psm2 and psm3 also offer to choose among several adapters, joined by semicolons. */
+static bool chooses_by_itself(const struct offer *offer)
+{
+    return text_starts(offer->domain, "autoselect") ||
+           (offer->domain && strchr(offer->domain, ';'));
+}
+
+/* A provider that names no device may reach any of them. */
 static bool is_fabric_adapter(const struct offer *offers, const struct offer *offer)
 {
     const struct offer *first = offers;
     while (first < offer && first->is_tcp)
         first++;
-    return !offer->is_tcp && !text_starts(offer->domain, "autoselect") &&
+    return !offer->is_tcp && !chooses_by_itself(offer) &&
            (offer->device || text_equal(offer->provider, first->provider));
 }
 

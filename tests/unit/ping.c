@@ -71,6 +71,7 @@ static char *chosen_among(const struct offer *offers, size_t count, const char *
 TEST(each_fabric_adapter_is_tested_once_by_its_best_provider)
 {
     static const struct offer offers[] = {
+        {"psm2", ";hfi1_1"},
         {"psm2", "hfi1_0"},
         {"verbs;ofi_rxm", "irdma0", "irdma0"},
         {"verbs;ofi_rxm", "hfi1_0", "hfi1_0"},
@@ -85,7 +86,7 @@ TEST(each_fabric_adapter_is_tested_once_by_its_best_provider)
                 "psm2/hfi1_0 verbs;ofi_rxm/irdma0 verbs;ofi_rxm/mlx5_0 ");
     assert_text(chosen_among(offers, COUNT_OF(offers), "ib0,mlx5_0"),
                 "verbs;ofi_rxm/mlx5_0 tcp/ib0 ");
-    assert_text(chosen_among(offers + 6, 3, NULL), "ucx/ucx ");
+    assert_text(chosen_among(offers + 7, 3, NULL), "ucx/ucx ");
 }
 
 TEST(adapters_are_joined_by_name_and_else_in_order)
