@@ -43,7 +43,7 @@ static void show_keys(struct situation *here, const char *store)
     /* The file describes the whole node; this has hwloc apply the reader's own cgroup. */
     if (!here->facts->lacks_topology)
         set_unless_set(here, "HWLOC_THISSYSTEM_ALLOWED_RESOURCES", "1");
-    /* The key must exist all the same, and hwloc 2.14 prints an error for its empty name. */
+    /* The key must exist all the same, and from 2.13 hwloc prints an error for its empty name. */
     else
         set_unless_set(here, "HWLOC_HIDE_ERRORS", "2");
 }
