@@ -71,7 +71,11 @@ static void examine_other_plugins(struct examination *here)
 
 void examine_visibility(struct examination *here)
 {
-    if (access(PROBE_FILE, R_OK) < 0)
+    if (here->config.off)
+        finding_remedy(hides(here, SEVERITY_WARNING,
+                             "the configuration turns mpi-diag off, so no step is checked%s", ""),
+                       "To turn it on, remove off = yes under [launch]");
+    else if (access(PROBE_FILE, R_OK) < 0)
         finding_remedy(hides(here, SEVERITY_WARNING,
                              "%s cannot be read, so programs behind scripts, Python and mpirun are "
                              "not checked",

@@ -99,7 +99,7 @@ const char *const FORM_PATTERNS[FORMS] = {
         "|(?-i)[0-9A-F]{16} +\\S+ +(?<line>\\d+) +(?<file>\\S+)",
     [FORM_SOURCE_HEADING] = "^At line \\d+ of file ",
     [FORM_LIBRARY_FILE] = "-packages/|/lib/python|^<|^/usr/|^\\.\\./|sysdeps/"
-                          "|libgfortran|\\.pyx$|^\\./\\w+\\.jl|/julia/",
+                          "|libgfortran|\\.p(?:yx|xi)$|^\\./\\w+\\.jl|/julia/",
     [FORM_FOREIGN] =
         "(?-i)^\\W*(?:srun|sbatch|salloc|slurmstepd|mpirun|mpiexec|orterun|prterun)\\b"
         "|\\b(?:ORTE|PRTE|PMIX|OPAL|UCX|NCCL|HYD\\w+|Open "

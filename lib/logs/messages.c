@@ -15,11 +15,15 @@ enum {
     ROUTINE_SPAN = 60,
 };
 
+/* A line that ends in a colon announces the reason, however many words it has. */
+static bool announces(const struct line *line)
+{
+    return span_size(line->reading.body) && line->reading.body.end[-1] == ':';
+}
+
 static int words_in(struct forms *forms, const struct line *line)
 {
-    /* A line that ends in a colon announces the reason, however many words it has. */
-    bool announces = span_size(line->reading.body) && line->reading.body.end[-1] == ':';
-    return forms_count_content(forms, line->reading.body, ENOUGH_WORDS - announces);
+    return forms_count_content(forms, line->reading.body, ENOUGH_WORDS - announces(line));
 }
 
 static bool has_kind(const struct message *message, const struct line *line)
@@ -130,7 +134,7 @@ static void follow(struct message *message, struct forms *forms, struct line *he
         message->is_victim |= line->is_victim;
         message->is_foreign |= line->is_foreign && !has_reason;
         message->alarm = larger(message->alarm, line->reading.alarm);
-        if (words || line->rule)
+        if (words || line->rule || (!has_reason && announces(line->previous)))
             add_line(message, line);
         if (!has_reason && words > words_in(forms, message->reason))
             set_reason(message, line);

@@ -4,7 +4,7 @@ char *changes_variable_write(const struct changes *changes)
 {
     AUTO_JSON json_object *all = json_object_new_object();
     EACH_IN (change, changes) {
-        if (!text_equal(change->kind, CHANGE_ENVIRONMENT))
+        if (!change->name || !text_equal(change->kind, CHANGE_ENVIRONMENT))
             continue;
         if (!field(all, change->name))
             put_text(put_object(all, change->name), "previous", change->previous);

@@ -113,6 +113,11 @@ static size_t skip_python_libraries(const struct stack *stack, size_t first)
 void place_from_stack(struct place *place, const struct stack *stack)
 {
     size_t first = find_call(place, stack);
+    /* From glibc 2.41, these stand below each blocking call. */
+    while (first + 1 < stack->count &&
+           list_has("__syscall_cancel_arch,__internal_syscall_cancel,__syscall_cancel",
+                    stack->items[first]->function))
+        first++;
     size_t first_own = skip_python_libraries(stack, first);
     size_t end = stack->count;
     /* A stripped program's _start has no name, but lies outside the C library's start-up. */

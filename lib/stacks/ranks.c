@@ -167,7 +167,9 @@ static bool is_sealed_in_job(pid_t pid, const struct text_map *environment, cons
         return false;
     AUTO_FREE char *path = text_format("/proc/%d/environ", pid);
     AUTO_STRINGS struct strings entries = process_strings(pid, "environ");
-    return (access(path, R_OK) != 0 && errno == EACCES) || is_overwritten(&entries) ||
+    bool is_hidden = (access(path, R_OK) != 0 && errno == EACCES) || is_overwritten(&entries);
+    /* So it is, for a moment, in a task that Slurm is starting, and in a process that exits. */
+    return (is_hidden && !process_is_named(pid, "slurmstepd") && process_lives_on(pid)) ||
            maps_mpi(pid);
 }
 

@@ -187,6 +187,9 @@ void running_step_conclude(struct running_step *step, const char *report_file, b
     /* The verdict comes last, on its own. */
     running_step_deliver(step, &findings);
     step_verdict_final(step, &findings);
+    /* As for grep, a status may be a command's answer, and srun has shown it. */
+    if (!was_asked && !report->mpi && verdict_is_bare_status(verdict_in(&findings)))
+        verdict_in(&findings)->severity = SEVERITY_INFO;
     step->verdict_id = verdict_in(&findings) ? text_copy(verdict_in(&findings)->id) : NULL;
     /* The ends of tasks that mpi-diag has killed are not noted. */
     step_report_end(report, step->was_ended && !step->deaths.count

@@ -181,4 +181,8 @@ doctor_on() {
     configure "[launch]" "everyone = yes"
     run -1 doctor_on n1
     has "set probe = yes"
+    configure "[launch]" "off = yes"
+    run -1 doctor_on n1
+    has "no step is checked"
+    lacks "set probe = yes"
 }

@@ -19,7 +19,8 @@ TWO_RANKS=(srun --mpi=pmi2 -N1 -n2)
 
 @test "healthy: ThreadSanitizer" {
     mpicc.mpich -fsanitize=thread -o "$WORK/app" "$HELLO"
-    unharmed "${TWO_RANKS[@]}" env UCX_MEM_EVENTS=n TSAN_OPTIONS=report_bugs=0 setarch -R "$WORK/app"
+    # Between two ranks, Debian 13's UCX crashes it now and then, with or without mpi-diag.
+    unharmed srun --mpi=pmi2 -n1 env UCX_MEM_EVENTS=n TSAN_OPTIONS=report_bugs=0 setarch -R "$WORK/app"
 }
 
 # bats test_tags=slow

@@ -19,9 +19,10 @@ named_at_end() {
             scancel "$job"
         fi
         PATIENCE=60 eventually has_ended "$job"
-        last=$(tail -n 12 "$WORK/$name/job.out" | sed -nE '/^mpi-diag: (error|as told)/,$p')
+        # Open MPI 5 ends its help texts with a NUL.
+        last=$(tail -n 12 "$WORK/$name/job.out" | tr -d '\0' | sed -nE '/^mpi-diag: (error|as told)/,$p')
         ((++count))
-        [[ $last == *"$reason"* ]] || { ((++misses)) && echo "== $name lacks: $reason" && tail -n 14 "$WORK/$name/job.out"; }
+        [[ $last == *"$reason"* && $last != *"has exited due to"* ]] || { ((++misses)) && echo "== $name lacks: $reason" && tail -n 14 "$WORK/$name/job.out"; }
     done <"$MISTAKES/cases.tsv"
     ((count > 0 && misses == 0))
 }

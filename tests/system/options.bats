@@ -57,6 +57,8 @@ load running
     configure "[launch]" "everyone = yes"
     run -0 user srun --mpi=pmix -N2 hello.mpich
     has_lines 1 'pmi-mismatch'
+    run -1 user srun grep -q nothing /dev/null
+    lacks mpi-diag
     run -0 user srun --mpi=pmix env
     lacks "PMIX_MCA_gds"
     configure "remedies = pmi-key-hang"

@@ -69,7 +69,8 @@ is_caught() {
     run -0 user "${DIAGNOSED[@]}" python3 "$PROGRAMS/hello.py"
     has_lines 2 'rank . of 2'
     lacks "mpi-diag:"
-    run ! user srun --mpi-diag --mpi=pmi2 "${TWO_NODES[@]}" python3 "$PROGRAMS/hello.py"
+    # Open MPI 4 aborts, and 5 runs separate copies.
+    run user srun --mpi-diag --mpi=pmi2 "${TWO_NODES[@]}" python3 "$PROGRAMS/hello.py"
     has_lines 1 '\[pmi-mismatch\] .*Open MPI.* Use: srun --mpi=pmix'
     run -0 user mpi-diag inspect --json python3 "$PROGRAMS/hello.py"
     holds '.mpi.module | test("mpi4py/MPI")'
