@@ -1,5 +1,6 @@
 #include "cli/doctor/examination.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct strings slurm_setting(const struct examination *here, const char *key)
@@ -13,4 +14,13 @@ struct strings slurm_setting(const struct examination *here, const char *key)
             strings_add(&values, text_trim(value + 1));
     }
     return values;
+}
+
+void examination_clear(struct examination *here)
+{
+    config_clear(&here->config);
+    free(here->slurm_config);
+    free(here->plugin_config);
+    strings_clear(&here->plugins);
+    findings_clear(&here->findings);
 }

@@ -13,5 +13,6 @@ struct examination {
     struct findings findings;
 };
 
+void examination_clear(struct examination *here);
 /* The values of a setting, of which newer releases allow several. */
 struct strings slurm_setting(const struct examination *here, const char *key);

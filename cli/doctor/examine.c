@@ -97,7 +97,7 @@ static bool is_compute_node(const struct examination *here)
 
 bool examine_node(struct findings *findings)
 {
-    struct examination here = {0};
+    CLEANUP(examination_clear) struct examination here = {0};
     examine_configuration(&here, NULL);
     here.slurm_config =
         slurm_command_run(here.config.slurm_bin,
@@ -125,9 +125,5 @@ bool examine_node(struct findings *findings)
     }
     examine_rules(&here);
     findings_take(findings, &here.findings);
-    config_clear(&here.config);
-    free(here.slurm_config);
-    free(here.plugin_config);
-    strings_clear(&here.plugins);
     return runs_tasks;
 }

@@ -111,9 +111,8 @@ static bool share(int folder, const char *name, const struct group *group)
     bool is_shared = group && (status.st_gid == group->gr_gid ||
                                fchownat(folder, name, (uid_t)-1, group->gr_gid, 0) == 0);
     mode_t mode = is_shared ? 0640 : 0600;
-    if ((status.st_mode & ALLPERMS) != mode)
-        fchmodat(folder, name, mode, 0);
-    return is_shared;
+    bool has_mode = (status.st_mode & ALLPERMS) == mode || fchmodat(folder, name, mode, 0) == 0;
+    return is_shared && has_mode;
 }
 
 /* Of the older files too, as the site may have changed the group since. Returns a problem. */

@@ -78,7 +78,8 @@ int slurm_turn_ms(int nodes)
 {
     enum { GROWTH = 8, FEW = 4, TURN_MS = 600 };
     uint32_t lot = 0;
-    getrandom(&lot, sizeof lot, GRND_NONBLOCK);
+    if (getrandom(&lot, sizeof lot, GRND_NONBLOCK) < 0)
+        lot = (uint32_t)now_ms();
     int wait_ms = 0;
     for (uint32_t callers = (uint32_t)nodes; callers > FEW; callers /= GROWTH)
         wait_ms += lot % (uint32_t)nodes >= callers / GROWTH ? TURN_MS : 0;

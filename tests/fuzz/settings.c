@@ -69,13 +69,9 @@ TARGET(hook_script)
 /* The input is plugstack.conf, and what scontrol and srun print. */
 TARGET(plugstack)
 {
-    AUTO_FREE char *slurm_config = text_copy(input->text);
-    struct examination here = {.slurm_config = slurm_config};
+    CLEANUP(examination_clear) struct examination here = {.slurm_config = text_copy(input->text)};
     config_defaults(&here.config);
     input_stands_for_files("plugstack.conf");
     examine_plugin(&here);
     examine_pmix(&here);
-    findings_clear(&here.findings);
-    config_clear(&here.config);
-    free(here.plugin_config);
 }

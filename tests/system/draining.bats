@@ -169,8 +169,8 @@ start_large_cluster() {
     } >"$WORK/slurm.conf"
     SLURM_CONF=$WORK/slurm.conf timeout 120 slurmctld -D &>/dev/null 3>&- &
     controller=$!
-    # Slurm does not undrain a node whose state is still unknown.
-    eventually large scontrol update nodename='m[1-200]' state=down reason=new
+    # Slurm does not undrain a node whose state is still unknown, and 24.11 keeps the reason.
+    eventually large scontrol update nodename='m[1-200]' state=down reason="mpi-diag: new"
     large scontrol update nodename='m[1-200]' state=resume
 }
 
