@@ -10,6 +10,10 @@ source:
   - url: http://deb.debian.org/debian/pool/main/libi/libinih/libinih_59.orig.tar.gz
     sha256: 062279922805f5e9a369551a08d5ddb506140fe50774183ffdbb7c22bb97e3f4
     target_directory: inih
+  # Its vectorscan crashes on a processor without AVX-512. Debian's chooses its code at run time.
+  - url: http://deb.debian.org/debian/pool/main/v/vectorscan/libvectorscan-dev_5.4.9-1_amd64.deb
+    sha256: 157a7e97a456a443f377f0aa9d1d3ba4ad7b49671964a5f86e28776c44ecbe9d
+    file_name: vectorscan.deb
 
 build:
   number: 0
@@ -29,6 +33,7 @@ requirements:
     - cmake
     - ninja
     - pkg-config
+    - xz
   host:
     - elfutils
     # elfutils names these in its pkg-config files.
@@ -38,7 +43,6 @@ requirements:
     - json-c
     - libevent
     - pcre2
-    - vectorscan
     - zlib
 
 tests:
@@ -57,3 +61,4 @@ about:
   license_file:
     - COPYING
     - inih/LICENSE.txt
+    - vectorscan/usr/share/doc/libvectorscan-dev/copyright
