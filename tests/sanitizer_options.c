@@ -8,10 +8,14 @@ const char *__asan_default_options(void);
 const char *__ubsan_default_options(void);
 int __lsan_is_turned_off(void);
 
-/* Some tests preload the simulated driver, which then comes before the sanitizer's library. */
+/*
+ * Some tests preload the simulated driver, which then comes before the sanitizer's library. The
+ * child that finds source lines is meant to meet its memory limit.
+ */
 const char *__asan_default_options(void)
 {
-    return "log_path=/run/cluster/sanitizer/report:verify_asan_link_order=0";
+    return "log_path=/run/cluster/sanitizer/"
+           "report:verify_asan_link_order=0:allocator_may_return_null=1";
 }
 
 const char *__ubsan_default_options(void)

@@ -1,6 +1,9 @@
 load helpers
 load running
 
+# A computing rank's own line is looked up only now and then. Until then, its caller's is shown.
+COMPUTING="(compute|main deadlock.c)"
+
 # usage: reports ID    Waits for the running step to print that finding.
 reports() {
     eventually grep -q "\[$1\]" "$OUTPUT"
@@ -124,7 +127,7 @@ reports() {
     finish
     # A warning of the straggler may come first.
     output=${output#*time-limit}
-    has_lines 1 'rank +0 .* not in MPI +compute'
+    has_lines 1 "rank +0 .* not in MPI +$COMPUTING"
 }
 
 # bats test_tags=slow
@@ -134,7 +137,7 @@ reports() {
     scontrol update job "$job" EndTime=now+2
     PATIENCE=90 reports time-limit
     finish
-    has_lines 1 'ranks +0-1 .* not in MPI +compute'
+    has_lines 1 "ranks +0-1 .* not in MPI +$COMPUTING"
 }
 
 @test "computing in a library that is only named like an MPI is no hang" {
@@ -244,7 +247,7 @@ END
     reports time-limit
     run cat "$OUTPUT"
     has_lines 1 'error \[time-limit\]'
-    has_lines 1 'rank +0 .* not in MPI +compute'
+    has_lines 1 "rank +0 .* not in MPI +$COMPUTING"
     holds '.step == "batch" and .nodes == "n1" and [.findings[].id] == ["time-limit"]' "$REPORT"
 }
 
