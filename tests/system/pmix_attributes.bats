@@ -114,6 +114,7 @@ all_four_use() {
 
 @test "a PMIx server that does not answer holds up no step, and the plugin stays loaded" {
     readelf --dynamic "$(find "$PREFIX" -name spank_mpi_diag.so)" | grep -q NODELETE
+    ! ldd "$PREFIX/bin/mpi-diag" | grep -q libasan || skip "the sanitizer needs the real dlsym"
     cc -shared -fPIC -D_GNU_SOURCE -o "$WORK/stuck.so" -xc - <<'END'
 #include <dlfcn.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 # What namespaces cannot show. Runs as root in the machine that tests/in-vm boots.
+# shellcheck disable=SC2016
 load ../system/helpers
 
 CONFIG=/etc/mpi-diag/mpi-diag.conf
@@ -126,6 +127,23 @@ status_is() {
     has "[ptrace-denied]"
 }
 
+history_has_failure() {
+    mpi-diag history --json | grep -q app-segfault
+}
+
+@test "from its sandbox the daemon keeps the history, and the metrics follow its death" {
+    local metrics=/var/lib/prometheus/node-exporter/mpi-diag.prom
+    run ! user srun --mpi-diag sh -c 'kill -SEGV $$'
+    eventually history_has_failure
+    journalctl -t mpi-diag | grep -q app-segfault
+    mkdir -p "${metrics%/*}"
+    systemctl start mpi-diag-metrics.service
+    grep -qx 'mpi_diag_up 1' $metrics
+    systemctl stop mpi-diagd
+    systemctl start mpi-diag-metrics.service
+    grep -qx 'mpi_diag_up 0' $metrics
+}
+
 @test "a Soft-RoCE port that is taken down is found, and drains the node" {
     modprobe rdma_rxe
     ip link add fabric type dummy
@@ -143,7 +161,7 @@ status_is() {
     has "RoCE port rxe0:1 is down"
     run user timeout 20 srun true
     run -0 sinfo -h -R -o %E
-    has "mpi-diag: RoCE port rxe0:1 is down"
+    has "mpi-diag: link down; RoCE port rxe0:1 is down"
     scontrol update nodename=vm state=resume
     rdma link delete rxe0
     rm /run/mpi-diag/health.json
