@@ -21,7 +21,7 @@ wide() {
 
 @test "wide: a death and a hang each give one report" {
     wide death
-    has_lines 1 .
+    has_lines 1 'mpi-diag: error'
     has "[app-segfault] n700: rank 89472 was the first to die"
     wide hang
     has_lines 1 'mpi-diag: '

@@ -135,7 +135,7 @@ history_has_failure() {
     local metrics=/var/lib/prometheus/node-exporter/mpi-diag.prom
     run ! user srun --mpi-diag sh -c 'kill -SEGV $$'
     eventually history_has_failure
-    journalctl -t mpi-diag | grep -q app-segfault
+    journalctl -t mpi-diag-history | grep -q app-segfault
     mkdir -p "${metrics%/*}"
     systemctl start mpi-diag-metrics.service
     grep -qx 'mpi_diag_up 1' $metrics
