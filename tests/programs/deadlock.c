@@ -73,6 +73,9 @@ static void misbehave(const char *mode, int rank, int last)
         _exit(0);
     if (!strcmp(mode, "fail") && rank == 0)
         exit(3);
+    /* A rank that is still in Open MPI's MPI_Init can crash when another aborts. */
+    if (!strcmp(mode, "abort"))
+        MPI_Barrier(MPI_COMM_WORLD);
     if (!strcmp(mode, "abort") && rank == 0)
         MPI_Abort(MPI_COMM_WORLD, 7);
     if (!strcmp(mode, "crash") && rank == last) {
