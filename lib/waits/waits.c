@@ -1,6 +1,5 @@
 #include "lib/waits/waits.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +22,21 @@ const struct call *call_numbered(int64_t number)
     return number >= 0 && number < RECORDED_CALL_COUNT ? &calls[number] : NULL;
 }
 
+/* Not sprintf and strtol, which would be most of the time for a million ranks. */
+static char *give_number(char *end, int32_t number)
+{
+    char digits[NUMBER_WIDTH];
+    char *first = digits + sizeof digits;
+    uint32_t value = number < 0 ? 0 - (uint32_t)number : (uint32_t)number;
+    *--first = ' ';
+    do
+        *--first = (char)('0' + value % 10);
+    while (value /= 10);
+    if (number < 0)
+        *--first = '-';
+    return mempcpy(end, first, (size_t)(digits + sizeof digits - first));
+}
+
 /* Each list is its number of rows, and then their numbers. */
 char *waits_write(const struct waits *waits)
 {
@@ -34,14 +48,13 @@ char *waits_write(const struct waits *waits)
     char *text = allocate(room);
     char *end = text;
     for (size_t list = 0; list < LISTS; list++) {
-        end += sprintf(end, "%zu ", lists[list].count);
+        end = give_number(end, (int32_t)lists[list].count);
         for (size_t i = 0; i < lists[list].count * WIDTHS[list]; i++)
-            end += sprintf(end, "%d ", lists[list].items[i]);
+            end = give_number(end, lists[list].items[i]);
     }
     return must(realloc(text, (size_t)(end - text) + 1));
 }
 
-/* Not strtol, which would be most of the time for a million ranks. */
 static bool take_number(const char **text, int32_t *number)
 {
     bool is_negative = **text == '-';
