@@ -23,6 +23,7 @@ static int compose(char *to, size_t size, const char *format, va_list arguments)
 {
     if (after(format, "Fatal error in %s"))
         mpi_calls_fail();
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses va_start after one file */
     return vsnprintf(to, size, format, arguments);
 }
 

@@ -277,6 +277,13 @@ LAUNCH_CHECK_TEST(ID_HFI_CONTEXTS, the_route_to_an_omni_path_adapter_follows_fro
          ON_OFI,
          LIBFABRIC(PSM2 OPX),
          .environment = "FI_PROVIDER=^psm2;ofi_rxd"},
+    };
+    assert_launch_cases(ID_HFI_CONTEXTS, cases, COUNT_OF(cases));
+}
+
+LAUNCH_CHECK_TEST(ID_HFI_CONTEXTS, other_devices_launchers_and_btl_settings_bear_on_that_route)
+{
+    static const struct launch_case cases[] = {
         {.tells = "psm2", HFI, MPICH("ch3:psm")},
         {.tells = "no route", HFI, ON_UCX},
         {.tells = "unknown, MPICH 4.1.2", HFI, MPICH("")},

@@ -78,19 +78,18 @@ TEST(a_node_whose_report_is_late_may_have_moved_while_the_others_stood)
 TEST(a_wide_step_spares_srun_only_the_looks_that_change_nothing)
 {
     static const struct {
-        int second;
-        struct watch_report report;
-        bool is_due;
-    } looks[] = {
-        {1, {.still = 0}, true},   {31, {.still = 30}, false},       {61, {.still = 60}, true},
-        {91, {.still = 90}, true}, {121, {.still = 0}, true},        {151, {.still = 0}, false},
-        {421, {.still = 0}, true}, {451, {.is_moving = true}, true}, {481, {.still = 0}, true}};
+        int second, still;
+        bool is_moving, is_due;
+    } looks[] = {{1, 0, false, true},   {31, 30, false, false}, {61, 60, false, true},
+                 {91, 90, false, true}, {121, 0, false, true},  {151, 0, false, false},
+                 {421, 0, false, true}, {451, 0, true, true},   {481, 0, false, true}};
     struct report_pace wide = {0};
     struct report_pace narrow = {0};
     EACH_CASE (look, looks) {
+        struct watch_report report = {.still = look->still, .is_moving = look->is_moving};
         int64_t now = look->second * 1000LL;
-        assert_int_equal(report_is_due(&wide, &look->report, 101, HANG_SECONDS, now), look->is_due);
-        assert_true(report_is_due(&narrow, &look->report, 100, HANG_SECONDS, now));
+        assert_int_equal(report_is_due(&wide, &report, 101, HANG_SECONDS, now), look->is_due);
+        assert_true(report_is_due(&narrow, &report, 100, HANG_SECONDS, now));
     }
 }
 
