@@ -277,6 +277,7 @@ LAUNCH_CHECK_TEST(ID_HFI_CONTEXTS, the_route_to_an_omni_path_adapter_follows_fro
          ON_OFI,
          LIBFABRIC(PSM2 OPX),
          .environment = "FI_PROVIDER=^psm2;ofi_rxd"},
+        {NULL, ON_PSM2},
     };
     assert_launch_cases(ID_HFI_CONTEXTS, cases, COUNT_OF(cases));
 }
