@@ -73,7 +73,7 @@ static void misbehave(const char *mode, int rank, int last)
         _exit(0);
     if (!strcmp(mode, "fail") && rank == 0)
         exit(3);
-    /* A rank that is still in Open MPI's MPI_Init can crash when another aborts. */
+    /* So that no rank is still in MPI_Init when another aborts. */
     if (!strcmp(mode, "abort"))
         MPI_Barrier(MPI_COMM_WORLD);
     if (!strcmp(mode, "abort") && rank == 0)
