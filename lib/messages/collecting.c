@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -26,6 +27,8 @@ static int listen_in_range(int family, const uint16_t *range, int *port)
         struct sockaddr_in6 bound = {0};
         setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
         setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+        /* One wake-up for a connection and its message. */
+        setsockopt(listener, IPPROTO_TCP, TCP_DEFER_ACCEPT, &(int){CLIENT_MS / 1000}, sizeof(int));
         if (bind_port(listener, family, first + (getpid() + tried) % count) &&
             listen(listener, INT_MAX) == 0 &&
             getsockname(listener, (struct sockaddr *)&bound, &(socklen_t){sizeof bound}) == 0) {

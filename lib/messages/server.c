@@ -66,8 +66,11 @@ static void wait_for(struct client *client, short what)
 static void send_reply(struct client *client)
 {
     size_t left = evbuffer_get_length(client->buffer);
-    ssize_t sent = send(client->socket, evbuffer_pullup(client->buffer, -1), left, MSG_NOSIGNAL);
+    /* The reply is held back for the shutdown, so that TCP sends one packet for both. */
+    ssize_t sent =
+        send(client->socket, evbuffer_pullup(client->buffer, -1), left, MSG_NOSIGNAL | MSG_MORE);
     if ((size_t)sent == left || (sent < 0 && errno != EAGAIN)) {
+        shutdown(client->socket, SHUT_WR);
         drop(client);
         return;
     }
