@@ -8,7 +8,7 @@ struct table {
     size_t key_size; /* an item starts with its key, of at most 8 bytes and without padding */
     void *items;     /* in the order added */
     size_t count;
-    uint32_t *slots; /* an item's place and 1, or 0 */
+    uint32_t *slots; /* an item's place and 1, below some bits of its hash; or 0 */
     int slot_bits;
 };
 

@@ -1,11 +1,10 @@
 """`mpi-diag history` on ten million records. Each is a job of its own, which takes the most memory."""
 import os
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-from measuring import row
+from measuring import peak_of, row, seconds_of, side_by_side
 
 RECORDS, NODES = 10_000_000, 2000
 HEALTHY = '"end":"ok","reported":{%s}'
@@ -30,13 +29,6 @@ def write_node(path: Path, node: int, now: int) -> None:
     )
 
 
-def measure(arguments: list[str]) -> tuple[float, float]:
-    """Seconds, and the greatest resident size in MB."""
-    timed = ["/usr/bin/time", "-q", "-f", "%e %M", "mpi-diag", "history", *arguments]
-    seconds, size = subprocess.run(timed, text=True, capture_output=True, check=True).stderr.split()
-    return float(seconds), int(size) * 1024 / 1e6
-
-
 def history() -> None:
     # On a disk, as the 2.6 GB would not fit a cluster's /tmp.
     with tempfile.TemporaryDirectory(dir=os.environ["BUILD_DIR"]) as folder:
@@ -44,8 +36,14 @@ def history() -> None:
         for node, path in enumerate(files):
             write_node(path, node, int(time.time()))
         os.sync()
-        tenth = measure([str(path) for path in files[: NODES // 10]])
-        results = {by: measure(["--by", by, folder]) for by in ("cause", "node")}
+        tenth = ["mpi-diag", "history", *map(str, files[: NODES // 10])]
+        by_cause, by_node = (
+            ["mpi-diag", "history", "--by", by, folder] for by in ("cause", "node")
+        )
+        small, whole, nodes = side_by_side(
+            5, lambda: seconds_of(tenth), lambda: seconds_of(by_cause), lambda: seconds_of(by_node)
+        )
+        results = {"cause": (whole, peak_of(by_cause)), "node": (nodes, peak_of(by_node))}
     for by, (seconds, size) in results.items():
         row(
             f"`history --by {by}` on 10 million records, each a job of its own",
@@ -53,7 +51,7 @@ def history() -> None:
             "at most 15 s and 256 MB",
             seconds <= 15 and size <= 256,
         )
-    growth = results["cause"][0] / tenth[0]
+    growth = whole / small
     row("Those records against a tenth of them", f"{growth:.1f} times the time", "10", growth < 12)
 
 
