@@ -165,7 +165,7 @@ has_zombies() {
 aborts() {
     local round
     for round in $(seq "$1"); do
-        # Open MPI 4 now and then crashes in MPI_Init, for want of a peer's shared-memory file.
+        # Also without mpi-diag, Open MPI 4 crashes in 1 run of 100, for want of a peer's shared-memory file.
         run ! user OMPI_MCA_btl=self,tcp srun --mpi-diag="$3" --mpi=pmix -N2 -n4 -m plane=3 deadlock.openmpi abort
         has "Job step aborted"
         echo "round $round"
