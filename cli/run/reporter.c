@@ -87,8 +87,8 @@ static void warn_if_step_still_runs(evutil_socket_t unused, short what, void *no
 static void take_failure(json_object *message)
 {
     READ_MESSAGE(rank_failure, failure, message);
-    /* Ranks that are told to end exit with any status. */
-    if (!failure.node || (is_interrupted() && failure.has_exited))
+    /* Ranks that are told to end exit with any status, abort, or lose their peers in a call. */
+    if (!failure.node || (is_interrupted() && !failure.signal))
         return;
     script_take_failure(&script, &failure);
     if (failure.is_task && failure.left_others && !awaits_end)

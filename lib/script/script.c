@@ -76,7 +76,7 @@ static bool is_at_time_limit(struct script *script)
 {
     if (script->slurm_bin && !script->met_time_limit)
         script->met_time_limit =
-            time_limit_ended_job(script->slurm_bin, script->outlet->report.job);
+            time_limit_ended_job(script->slurm_bin, script->outlet->report.job) != 0;
     return script->met_time_limit;
 }
 
@@ -91,8 +91,9 @@ void script_take_failure(struct script *script, const struct rank_failure *failu
     script->has_later_failure |= script->has_failed_launch && !script->failure.is_launcher;
     if (script->step.step || script->has_failed_launch)
         return;
-    /* Open MPI 6's mpirun answers Slurm's SIGTERM with a status. */
-    if (failure->is_launcher && !script->failure.node && is_at_time_limit(script))
+    /* Open MPI 6's mpirun answers Slurm's SIGTERM with a status, and some programs abort. */
+    if ((failure->is_launcher || last_look_is_past_limit()) && !script->failure.node &&
+        is_at_time_limit(script))
         return;
     /* An exit may be meant, until mpirun fails too. So a graver failure takes its place. */
     if (!script->failure.node || (script->failure.has_exited && !failure->has_exited) ||

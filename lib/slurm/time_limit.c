@@ -4,11 +4,10 @@
 
 enum { SCONTROL_LIMIT_MS = 2000, DAYS_LIMIT = 10000 };
 
-static char *ask(const char *slurm_bin, const char *kind, const char *name, const char *key)
+static char *show(const char *slurm_bin, const char *kind, const char *name)
 {
-    AUTO_FREE char *output = slurm_command_run(
-        slurm_bin, (const char *[]){"scontrol", "show", kind, name, NULL}, SCONTROL_LIMIT_MS);
-    return scontrol_value(output, key);
+    return slurm_command_run(slurm_bin, (const char *[]){"scontrol", "show", kind, name, NULL},
+                             SCONTROL_LIMIT_MS);
 }
 
 int time_limit_parse(const char *text)
@@ -25,26 +24,33 @@ int time_limit_parse(const char *text)
 int time_limit_of_step(const char *slurm_bin, uint32_t job, uint32_t step)
 {
     AUTO_FREE char *name = text_format("%u.%u", job, step);
-    AUTO_FREE char *limit = ask(slurm_bin, "step", name, "TimeLimit");
+    AUTO_FREE char *step_record = show(slurm_bin, "step", name);
+    AUTO_FREE char *limit = scontrol_value(step_record, "TimeLimit");
     return time_limit_parse(limit);
+}
+
+/* 0 unless the job's reason is that one, if one is given. */
+static time_t end_of_job(const char *slurm_bin, uint32_t job, const char *wanted_reason)
+{
+    AUTO_FREE char *name = text_format("%u", job);
+    AUTO_FREE char *job_record = show(slurm_bin, "job", name);
+    AUTO_FREE char *reason = scontrol_value(job_record, "Reason");
+    AUTO_FREE char *end = scontrol_value(job_record, "EndTime");
+    return !wanted_reason || text_equal(reason, wanted_reason) ? slurm_time_parse(end) : 0;
 }
 
 time_t time_limit_end_of_job(const char *slurm_bin, uint32_t job)
 {
-    AUTO_FREE char *name = text_format("%u", job);
-    AUTO_FREE char *end = ask(slurm_bin, "job", name, "EndTime");
-    return slurm_time_parse(end);
+    return end_of_job(slurm_bin, job, NULL);
+}
+
+time_t time_limit_ended_job(const char *slurm_bin, uint32_t job)
+{
+    return end_of_job(slurm_bin, job, "TimeLimit");
 }
 
 time_t slurm_time_parse(const char *text)
 {
     struct tm local = {.tm_isdst = -1};
     return text && strptime(text, "%Y-%m-%dT%H:%M:%S", &local) ? mktime(&local) : 0;
-}
-
-bool time_limit_ended_job(const char *slurm_bin, uint32_t job)
-{
-    AUTO_FREE char *name = text_format("%u", job);
-    AUTO_FREE char *reason = ask(slurm_bin, "job", name, "Reason");
-    return text_equal(reason, "TimeLimit");
 }

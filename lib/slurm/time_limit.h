@@ -9,7 +9,8 @@
 int time_limit_of_step(const char *slurm_bin, uint32_t job, uint32_t step);
 /* When the job is due to end, or 0 if Slurm does not say. */
 time_t time_limit_end_of_job(const char *slurm_bin, uint32_t job);
-bool time_limit_ended_job(const char *slurm_bin, uint32_t job);
+/* When its time limit ended the job, or 0 if it has not. */
+time_t time_limit_ended_job(const char *slurm_bin, uint32_t job);
 /* From Slurm's [DAYS-]HOURS:MINUTES:SECONDS; 0 for anything else. */
 int time_limit_parse(const char *text);
 /* From a date and time as Slurm's commands print it; 0 for anything else. */

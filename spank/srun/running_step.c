@@ -99,6 +99,12 @@ static void take_failure_under_mpirun(struct running_step *step, const struct ra
     running_step_deliver(step, &findings);
 }
 
+static void note_failure_time(struct running_step *step)
+{
+    if (!step->first_failure)
+        step->first_failure = time(NULL);
+}
+
 bool running_step_take_failure(struct running_step *step, const struct rank_failure *failure)
 {
     if (step->was_ended)
@@ -113,6 +119,7 @@ bool running_step_take_failure(struct running_step *step, const struct rank_fail
         text_replace(&step->waiting_node, text_copy(failure->node));
         return true;
     }
+    note_failure_time(step);
     deaths_note_witnessed(&step->deaths, failure);
     step->leaves_others_waiting |= failure->has_exited && failure->left_others;
     return failure->has_exited && failure->left_others;
@@ -152,6 +159,7 @@ bool running_step_take_ends(struct running_step *step, const struct task_ends *e
     if (ends->memory.present && ends->launches) {
         judge_at_once(step, ends);
     } else if (!step->was_ended && deaths_note(&step->deaths, ends)) {
+        note_failure_time(step);
         step->latest_death = now_ms();
         step->tasks_remain = ends->tasks_remain;
         /* The probe sees exit(), and then knows better. It does not see _exit(). */

@@ -13,6 +13,7 @@ struct running_step {
     struct deaths deaths;
     char *slurm_bin;
     int64_t latest_death;
+    time_t first_failure;
     bool is_running, was_ended, tasks_remain, told_failure;
     /* For the verdict. */
     struct outputs outputs;

@@ -12,6 +12,8 @@
 #include <stdlib.h>
 
 enum { WENT_ON_MS = 1000 };
+/* In seconds. A short step never asks the controller, whose clock may be a little ahead. */
+enum { SHORT_STEP = 10, CLOCK_SKEW = 2 };
 
 void step_verdict_start(struct running_step *step)
 {
@@ -94,6 +96,17 @@ static bool ran_out_of_time(const struct running_step *step)
            time_limit_ended_job(step->slurm_bin, step->outlet.report.job);
 }
 
+/* Some programs answer Slurm's SIGTERM with MPI_Abort, or with a status. */
+static bool answers_time_limit(const struct running_step *step, const struct finding *verdict)
+{
+    const struct step_report *report = &step->outlet.report;
+    if (!verdict || !text_equal(verdict->id, ID_APP_ABORT) ||
+        step->first_failure < report->started + SHORT_STEP)
+        return false;
+    time_t ended = time_limit_ended_job(step->slurm_bin, report->job);
+    return ended && step->first_failure + CLOCK_SKEW >= ended;
+}
+
 void step_verdict_final(struct running_step *step, struct findings *findings)
 {
     /* mpirun's daemons are no ranks, and a step that mpi-diag ended has been explained. */
@@ -102,8 +115,11 @@ void step_verdict_final(struct running_step *step, struct findings *findings)
         return;
     judge_deaths(step, findings);
     bool has_failed = step->deaths.count || verdict_in(findings);
+    bool is_sequel = answers_time_limit(step, verdict_in(findings));
+    if (is_sequel)
+        verdict_in(findings)->severity = SEVERITY_INFO;
     if (!verdict_in(findings) && !(step->outlet.report.launches && enclosing_batch_job()) &&
-        ran_out_of_time(step)) {
+        (is_sequel ? !step->has_script_agent : ran_out_of_time(step))) {
         AUTO_GROUPS struct stack_groups groups = progress_last_seen(&step->progress);
         time_limit_report(
             "step", groups.count || !last_look_groups() ? &groups : last_look_groups(), findings);

@@ -1,5 +1,6 @@
 /*
- * usage: failing MODE    The last rank fails, while the others wait for it.
+ * usage: failing MODE [when-ended]    The last rank fails, while the others wait for it.
+ * With when-ended, it does so in answer to SIGTERM.
  *   pointer    it writes through a null pointer
  *   recursion  it overflows its stack
  *   assertion  it calls abort
@@ -97,6 +98,21 @@ static __attribute__((noinline)) void fail(const char *mode)
     puts("went on");
 }
 
+static volatile sig_atomic_t was_ended;
+
+static void note_end(int number)
+{
+    was_ended = 1;
+}
+
+static void await_end(int rank)
+{
+    signal(SIGTERM, note_end);
+    fprintf(stderr, "rank %d ready\n", rank);
+    while (!was_ended)
+        usleep(1000);
+}
+
 int main(int argc, char **argv)
 {
     int rank = 0;
@@ -107,6 +123,8 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Barrier(MPI_COMM_WORLD);
+    if (argc > 2)
+        await_end(rank);
     if (rank == size - 1)
         fail(argv[1]);
     MPI_Barrier(MPI_COMM_WORLD);

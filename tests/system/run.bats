@@ -119,6 +119,17 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
     done
 }
 
+@test "run: a rank that fails because the command was interrupted is not blamed" {
+    local mode
+    for mode in abort invalid-rank; do
+        run ! user mpi-diag run failing.openmpi $mode
+        has_lines 1 'mpi-diag: error'
+        LIMIT=5 run -124 user mpi-diag run failing.openmpi $mode when-ended
+        has "rank 0 ready"
+        lacks "mpi-diag: error"
+    done
+}
+
 @test "run: a host that cannot reach the run prints its own findings" {
     with_ssh
     run ! user mpi-diag run sh -c "OMPI_MPI_DIAG_RUN=\$(echo \"\$OMPI_MPI_DIAG_RUN\" | sed 's/\"port\":[0-9]*/\"port\":9/') \

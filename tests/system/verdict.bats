@@ -222,3 +222,28 @@ without_slurm() {
     has_lines 1 .
     has "error [script-failed] n1: the batch script ended with status 2"
 }
+
+# bats test_tags=slow
+@test "a program that answers the time limit with MPI_Abort is not blamed, but one that aborted before is" {
+    local way ways=("--mpi-diag,srun" "--mpi-diag,env" "--nice,srun --mpi-diag" "--nice,mpi-diag run")
+    local -A jobs
+    for way in "${ways[@]}"; do
+        jobs[$way]=$(user SLURM_MPI_TYPE=pmi2 sbatch --parsable -t 5 -n1 -o "$WORK/%j.out" "${way%,*}" \
+            --wrap "${way#*,} failing.mpich abort when-ended")
+    done
+    early=$(user sbatch --parsable --mpi-diag -t 5 -n1 -o "$WORK/%j.out" --wrap 'failing.mpich abort; sleep 300')
+    for job in "${jobs[@]}" "$early"; do
+        eventually test -s "$WORK/$job.out"
+        scontrol update job "$job" EndTime=now+15
+    done
+    for way in "${ways[@]}"; do
+        echo "$way"
+        PATIENCE=90 eventually has_ended "${jobs[$way]}"
+        run cat "$WORK/${jobs[$way]}.out"
+        has_lines 1 'mpi-diag: error'
+        has 'error [time-limit]'
+    done
+    PATIENCE=90 eventually has_ended "$early"
+    run cat "$WORK/$early.out"
+    has 'called MPI_Abort(139)'
+}
