@@ -3,6 +3,8 @@
 #include <string.h>
 
 enum { BANNER_LINES = 50, OPEN_MPI_FENCE = 74 };
+/* Other ranks may print some between a rank's last words and the news of its end. */
+enum { STRAY_LINES = 8 };
 
 static struct line *fence_below(struct line *line)
 {
@@ -21,7 +23,10 @@ static bool is_indented(const struct line *line)
 
 static bool precedes_failure(const struct line *line)
 {
-    while (line && (line->reading.role == ROLE_FENCE || line->reading.role == ROLE_BLANK))
+    int strays = 0;
+    while (line &&
+           (line->reading.role == ROLE_FENCE || line->reading.role == ROLE_BLANK ||
+            (line->reading.role == ROLE_TEXT && !line->reading.alarm && ++strays <= STRAY_LINES)))
         line = line->next;
     return line && line->reading.role == ROLE_AFTERMATH;
 }

@@ -71,6 +71,9 @@ static bool starts_another(const struct message *message, const struct line *lin
     enum role role = line->reading.role;
     if (role == ROLE_WARNING || role == ROLE_OWN || (role == ROLE_AFTERMATH && !line->is_victim))
         return true;
+    /* Its box is closed, however short the reason was. */
+    if (role == ROLE_FENCE && message->is_fenced && message->count > 1)
+        return true;
     if (line->is_in_traceback || role == ROLE_FRAME || role == ROLE_FENCE)
         return has_reason || line->is_in_traceback;
     if (role == ROLE_BLANK)

@@ -55,6 +55,14 @@ none Received a dump signal due to a collective timeout from rank 1
 END
 }
 
+@test "a message in a box ends with the box, though another rank's lines follow" {
+    local rule=-------------------------------------------------------
+    run -1 explain < <(printf '%s\n' $rule 'Program: gmx mdrun' '' 'File input/output error:' water.tpr $rule \
+        'Reading file water.tpr, VERSION 2022.5 (single precision)' 'srun: error: n2: task 1: Exited with exit code 1')
+    has ": water.tpr"
+    lacks "Reading file"
+}
+
 @test "a node that drops out of a running job is named beside the network" {
     run -1 explain "$LOGS/726.log"
     has "[node-failure]"
