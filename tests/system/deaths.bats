@@ -44,7 +44,7 @@ load large_program
     mkfifo -m 666 "$WORK/link"
     # shellcheck disable=SC2016
     local script='[ $SLURM_PROCID = 0 ] || { exec 3>$0; kill -9 $$; }
-        cat $0; sleep 0.1; scancel $SLURM_JOB_ID.$SLURM_STEP_ID; sleep 60'
+        cat $0; sleep 0.1; scancel $SLURM_JOB_ID.$SLURM_STEP_ID; exec sleep 60'
     run -137 user srun --mpi-diag -N1 -n2 sh -c "$script" "$WORK/link"
     has_lines 1 'mpi-diag: '
     has "rank 1 was the first to die, of SIGKILL"
@@ -93,7 +93,7 @@ load large_program
 }
 
 @test "nor does one with so many tasks that the first are reaped before the last are signalled" {
-    start 64 srun --mpi-diag -w n1,n2 --overcommit -n64 sh -c 'echo rank 0 ready; sleep 60; exit'
+    start 64 srun --mpi-diag -w n1,n2 --overcommit -n64 sh -c '(echo rank 0 ready; exec sleep 60); exit'
     scancel "$job.0"
     wait "$running" || true
     finish

@@ -47,7 +47,7 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
 @test "run: a step that only one node refuses is ended" {
     without_plugin
     run ! user mpi-diag run srun --mpi=pmix -w n1,n2 sh -c \
-        'if [ $SLURM_PROCID = 0 ]; then hello.mpich; else hello.openmpi; fi; sleep 100'
+        'if [ $SLURM_PROCID = 0 ]; then hello.mpich; else hello.openmpi; fi; exec sleep 100'
     ((status != 124))
     has "error [pmi-mismatch] n1: "
 }
@@ -80,7 +80,7 @@ ABORT=$(source_line failing.c 'MPI_Abort(')
 
 @test "run: a step that outlives a crashed rank is warned of" {
     without_plugin
-    start 0 mpi-diag run srun -K0 --mpi=pmi2 "${TWO_BY_TWO[@]}" sh -c 'failing.mpich pointer; sleep 100'
+    start 0 mpi-diag run srun -K0 --mpi=pmi2 "${TWO_BY_TWO[@]}" sh -c 'failing.mpich pointer; exec sleep 100'
     eventually grep -q 'died of SIGSEGV.*the step still runs' "$OUTPUT"
     finish
 }

@@ -36,7 +36,7 @@ shows() {
 
 @test "ranks are found under mpirun, and behind a wrapper script" {
     local mpi
-    printf '#!/bin/bash\n"$@"\nsleep 100\n' | install /dev/stdin "$WORK/wrapper"
+    printf '#!/bin/bash\n"$@"\nexec sleep 100\n' | install /dev/stdin "$WORK/wrapper"
     for mpi in openmpi mpich; do
         start 4 sbatch -W -o "$OUTPUT" --open-mode=append "${TWO_BY_TWO[@]}" \
             --wrap "mpirun.$mpi $WORK/wrapper deadlock.$mpi straggler"

@@ -231,7 +231,7 @@ without_slurm() {
         jobs[$way]=$(user SLURM_MPI_TYPE=pmi2 sbatch --parsable -t 5 -n1 -o "$WORK/%j.out" "${way%,*}" \
             --wrap "${way#*,} failing.mpich abort when-ended")
     done
-    early=$(user sbatch --parsable --mpi-diag -t 5 -n1 -o "$WORK/%j.out" --wrap 'failing.mpich abort; sleep 300')
+    early=$(user sbatch --parsable --mpi-diag -t 5 -n1 -o "$WORK/%j.out" --wrap 'failing.mpich abort; exec sleep 300')
     for job in "${jobs[@]}" "$early"; do
         eventually test -s "$WORK/$job.out"
         scontrol update job "$job" EndTime=now+15

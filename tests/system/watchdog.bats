@@ -94,7 +94,7 @@ reports() {
 
 @test "a node that never enters MPI_Init is named" {
     start 0 srun --mpi-diag=hang=2 --mpi=pmix -N3 sh -c \
-        "[ \$SLURMD_NODENAME != n2 ] || sleep 100; exec hello.openmpi"
+        "[ \$SLURMD_NODENAME != n2 ] || exec sleep 100; exec hello.openmpi"
     reports pmix-fence-timeout
     finish
     has "[pmix-fence-timeout] n2: "
