@@ -11,8 +11,8 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-/* In seconds. Short jobs never ask the controller, and no step can start once the limit is past. */
-enum { FIRST_QUESTION = 10, ASK_AGAIN = 1800, LEAD = 6, LOOK_LIMIT = 20 };
+/* In seconds. No step can start once the limit is past. */
+enum { ASK_AGAIN = 1800, LEAD = 6, LOOK_LIMIT = 20 };
 
 static struct last_look_request wanted;
 static _Atomic time_t limit;
@@ -23,7 +23,8 @@ static atomic_bool has_seen;
 
 static time_t ask_for_limit(time_t started)
 {
-    time_t job_ends = wanted.by_job_limit ? time_limit_end_of_job(wanted.slurm_bin, wanted.job) : 0;
+    time_t job_ends =
+        wanted.by_job_limit ? allocation_end_ask(wanted.slurm_bin, wanted.job).when : 0;
     int seconds =
         wanted.by_step_limit ? time_limit_of_step(wanted.slurm_bin, wanted.job, wanted.step) : 0;
     return seconds && (!job_ends || started + seconds < job_ends) ? started + seconds : job_ends;
@@ -47,7 +48,7 @@ static void look(void)
 static void *await_limit(void *unused)
 {
     time_t started = time(NULL);
-    for (time_t pause = FIRST_QUESTION; pause > 0;) {
+    for (time_t pause = SHORT_RUN; pause > 0;) {
         sleep((unsigned)(pause < ASK_AGAIN ? pause : ASK_AGAIN));
         limit = ask_for_limit(started);
         pause = limit ? limit - LEAD - time(NULL) : ASK_AGAIN;

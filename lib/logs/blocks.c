@@ -23,12 +23,14 @@ static bool is_indented(const struct line *line)
 
 static bool precedes_failure(const struct line *line)
 {
-    int strays = 0;
-    while (line &&
-           (line->reading.role == ROLE_FENCE || line->reading.role == ROLE_BLANK ||
-            (line->reading.role == ROLE_TEXT && !line->reading.alarm && ++strays <= STRAY_LINES)))
-        line = line->next;
-    return line && line->reading.role == ROLE_AFTERMATH;
+    for (int strays = 0; line && strays <= STRAY_LINES; line = line->next) {
+        enum role role = line->reading.role;
+        if (role == ROLE_TEXT && !line->reading.alarm)
+            strays++;
+        else if (role != ROLE_FENCE && role != ROLE_BLANK)
+            return role == ROLE_AFTERMATH;
+    }
+    return false;
 }
 
 /* What a rule or a label says of a banner's first lines holds for all of it. */

@@ -15,6 +15,7 @@ enum form {
     FORM_HINT,
     FORM_LABEL,          /* the line opens with the word for an error */
     FORM_RESULT,         /* that word names a figure */
+    FORM_COLUMNS,        /* the heading of a table, where it names a column */
     FORM_OWN,            /* groups severity, id, node, summary */
     FORM_PYTHON_FRAME,   /* groups file, line */
     FORM_EXCEPTION,      /* as a traceback ends */

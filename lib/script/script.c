@@ -4,7 +4,6 @@
 #include "lib/hangs/last_look.h"
 #include "lib/report/ids.h"
 #include "lib/slurm/step_id.h"
-#include "lib/slurm/time_limit.h"
 #include "lib/util/process.h"
 #include "lib/verdict/deaths.h"
 #include "lib/verdict/verdict.h"
@@ -72,12 +71,11 @@ static void judge_waiting(struct script *script, const struct rank_failure *fail
         outlet_deliver(script->outlet, &findings);
 }
 
-static bool is_at_time_limit(struct script *script)
+static bool job_is_ending(struct script *script)
 {
-    if (script->slurm_bin && !script->met_time_limit)
-        script->met_time_limit =
-            time_limit_ended_job(script->slurm_bin, script->outlet->report.job) != 0;
-    return script->met_time_limit;
+    if (script->slurm_bin && !script->job_end.has_come)
+        script->job_end = allocation_end_ask(script->slurm_bin, script->outlet->report.job);
+    return script->job_end.has_come;
 }
 
 void script_take_failure(struct script *script, const struct rank_failure *failure)
@@ -92,8 +90,7 @@ void script_take_failure(struct script *script, const struct rank_failure *failu
     if (script->step.step || script->has_failed_launch)
         return;
     /* Open MPI 6's mpirun answers Slurm's SIGTERM with a status, and some programs abort. */
-    if ((failure->is_launcher || last_look_is_past_limit()) && !script->failure.node &&
-        is_at_time_limit(script))
+    if (!script->failure.node && job_is_ending(script))
         return;
     /* An exit may be meant, until mpirun fails too. So a graver failure takes its place. */
     if (!script->failure.node || (script->failure.has_exited && !failure->has_exited) ||
@@ -130,7 +127,8 @@ static bool ran_out_of_time(struct script *script, const struct task_ends *ends)
 {
     int number = ends->first.signal ? ends->first.signal : ends->first.status - SHELL_SIGNAL_BASE;
     bool may_have = last_look_is_past_limit() || number == SIGTERM || number == SIGKILL;
-    return may_have ? is_at_time_limit(script) : script->met_time_limit;
+    return (may_have ? job_is_ending(script) : script->job_end.has_come) &&
+           script->job_end.by_time_limit;
 }
 
 static void report_time_limit(struct script *script, struct findings *findings)

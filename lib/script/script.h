@@ -6,6 +6,7 @@
 
 #include "lib/delivery/outlet.h"
 #include "lib/messages/to_script.h"
+#include "lib/slurm/time_limit.h"
 #include "lib/verdict/waiting.h"
 
 struct script {
@@ -24,7 +25,7 @@ struct script {
     bool has_failed_launch; /* an mpirun has ended with an error, so `failure` is settled */
     struct output_reading first_words; /* as the output was when that mpirun ended */
     bool has_later_failure;            /* whose words must not be taken for the first one's */
-    bool met_time_limit;
+    struct allocation_end job_end;
 };
 
 /* Before the script prints anything. */

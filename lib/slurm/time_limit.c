@@ -29,24 +29,17 @@ int time_limit_of_step(const char *slurm_bin, uint32_t job, uint32_t step)
     return time_limit_parse(limit);
 }
 
-/* 0 unless the job's reason is that one, if one is given. */
-static time_t end_of_job(const char *slurm_bin, uint32_t job, const char *wanted_reason)
+struct allocation_end allocation_end_ask(const char *slurm_bin, uint32_t job)
 {
     AUTO_FREE char *name = text_format("%u", job);
     AUTO_FREE char *job_record = show(slurm_bin, "job", name);
+    AUTO_FREE char *state = scontrol_value(job_record, "JobState");
     AUTO_FREE char *reason = scontrol_value(job_record, "Reason");
     AUTO_FREE char *end = scontrol_value(job_record, "EndTime");
-    return !wanted_reason || text_equal(reason, wanted_reason) ? slurm_time_parse(end) : 0;
-}
-
-time_t time_limit_end_of_job(const char *slurm_bin, uint32_t job)
-{
-    return end_of_job(slurm_bin, job, NULL);
-}
-
-time_t time_limit_ended_job(const char *slurm_bin, uint32_t job)
-{
-    return end_of_job(slurm_bin, job, "TimeLimit");
+    bool by_time_limit = text_equal(reason, "TimeLimit");
+    return (struct allocation_end){.when = slurm_time_parse(end),
+                                   .has_come = by_time_limit || text_equal(state, "COMPLETING"),
+                                   .by_time_limit = by_time_limit};
 }
 
 time_t slurm_time_parse(const char *text)

@@ -35,7 +35,7 @@ static bool output_knows_better(const struct finding *witnessed,
     if (cause->severity != SEVERITY_ERROR || text_equal(witnessed->id, ID_OUT_OF_MEMORY))
         return false;
     if (text_equal(witnessed->id, ID_TIME_LIMIT))
-        return !text_equal(cause->id, ID_TIME_LIMIT);
+        return !list_has(ID_TIME_LIMIT "," ID_FATAL_MESSAGE, cause->id);
     return reading->is_known || reading->is_exception ||
            !list_has(ID_APP_ABORT "," ID_FATAL_MESSAGE "," ID_APP_SEGFAULT "," ID_RANK_KILLED
                                   "," ID_TIME_LIMIT,
@@ -111,7 +111,8 @@ void verdict_join(struct findings *witnessed, const struct output_reading *readi
     if (!cause || reading->is_own)
         return;
     if (!verdict) {
-        if (cause->severity == SEVERITY_ERROR)
+        /* It was ended from outside, and may well have survived a message that no rule knows. */
+        if (cause->severity == SEVERITY_ERROR && !text_equal(cause->id, ID_FATAL_MESSAGE))
             add_from_output(witnessed, reading);
         return;
     }
@@ -119,6 +120,8 @@ void verdict_join(struct findings *witnessed, const struct output_reading *readi
         lead_with(verdict, reading);
     else if (text_equal(verdict->id, cause->id))
         add_detail(verdict, reading);
+    else if (text_equal(verdict->id, ID_TIME_LIMIT) && cause->evidence.count)
+        text_append(&verdict->remedy, ". If it stalled, the message below may say why");
     if (!text_equal(verdict->id, ID_OUT_OF_MEMORY) || text_equal(cause->id, ID_OUT_OF_MEMORY))
         quote(verdict, cause);
 }

@@ -12,8 +12,8 @@
 #include <stdlib.h>
 
 enum { WENT_ON_MS = 1000 };
-/* In seconds. A short step never asks the controller, whose clock may be a little ahead. */
-enum { SHORT_STEP = 10, CLOCK_SKEW = 2 };
+/* The controller's clock may be a little ahead. */
+enum { CLOCK_SKEW_SECONDS = 2 };
 
 void step_verdict_start(struct running_step *step)
 {
@@ -54,10 +54,9 @@ static void join_output(struct running_step *step, struct findings *findings)
     gather_outputs(step);
     CLEANUP(output_reading_clear)
     struct output_reading reading = outputs_read(&step->outputs, true);
-    /* A step that was ended from outside prints complaints too, and the job's limit is not its own.
-     */
+    /* The job's limit is not the step's own. */
     if (verdict_in(findings) || !reading.cause.count ||
-        !list_has(ID_FATAL_MESSAGE "," ID_TIME_LIMIT, reading.cause.items->id))
+        !text_equal(reading.cause.items->id, ID_TIME_LIMIT))
         verdict_join(findings, &reading);
 }
 
@@ -83,28 +82,31 @@ void step_verdict_meanwhile(struct running_step *step, struct findings *findings
     step->waiting.is_told = findings->count > 0;
 }
 
-static bool ran_out_of_time(const struct running_step *step)
+static bool ran_out_of_time(const struct running_step *step, bool job_has_ended)
 {
     const struct deaths *deaths = &step->deaths;
     /* Slurm enforces a step's own limit late, so that a step can pass it and end well. */
     if (deaths->count && last_look_is_past_limit())
         return true;
-    bool may_be = step->outlet.report.policy->hang_seconds || last_look_is_past_limit() ||
+    bool may_be = job_has_ended || step->outlet.report.policy->hang_seconds ||
+                  last_look_is_past_limit() ||
                   (deaths->count && deaths->items->first.signal == SIGTERM);
     /* The job's limit is for its script's agent to tell of. */
     return may_be && !step->has_script_agent &&
-           time_limit_ended_job(step->slurm_bin, step->outlet.report.job);
+           allocation_end_ask(step->slurm_bin, step->outlet.report.job).by_time_limit;
 }
 
 /* Some programs answer Slurm's SIGTERM with MPI_Abort, or with a status. */
-static bool answers_time_limit(const struct running_step *step, const struct finding *verdict)
+static bool answers_end_of_job(const struct running_step *step, const struct finding *verdict)
 {
     const struct step_report *report = &step->outlet.report;
     if (!verdict || !text_equal(verdict->id, ID_APP_ABORT) ||
-        step->first_failure < report->started + SHORT_STEP)
+        step->first_failure < report->started + SHORT_RUN)
         return false;
-    time_t ended = time_limit_ended_job(step->slurm_bin, report->job);
-    return ended && step->first_failure + CLOCK_SKEW >= ended;
+    struct allocation_end end = allocation_end_ask(step->slurm_bin, report->job);
+    /* An srun that has a job of its own has just ended it. */
+    bool is_from_outside = end.by_time_limit || (end.has_come && enclosing_batch_job());
+    return is_from_outside && step->first_failure + CLOCK_SKEW_SECONDS >= end.when;
 }
 
 void step_verdict_final(struct running_step *step, struct findings *findings)
@@ -114,12 +116,12 @@ void step_verdict_final(struct running_step *step, struct findings *findings)
     if (step->outlet.report.refused)
         return;
     judge_deaths(step, findings);
-    bool has_failed = step->deaths.count || verdict_in(findings);
-    bool is_sequel = answers_time_limit(step, verdict_in(findings));
+    bool is_sequel = answers_end_of_job(step, verdict_in(findings));
+    bool has_failed = !is_sequel && (step->deaths.count || verdict_in(findings));
     if (is_sequel)
         verdict_in(findings)->severity = SEVERITY_INFO;
     if (!verdict_in(findings) && !(step->outlet.report.launches && enclosing_batch_job()) &&
-        (is_sequel ? !step->has_script_agent : ran_out_of_time(step))) {
+        ran_out_of_time(step, is_sequel)) {
         AUTO_GROUPS struct stack_groups groups = progress_last_seen(&step->progress);
         time_limit_report(
             "step", groups.count || !last_look_groups() ? &groups : last_look_groups(), findings);

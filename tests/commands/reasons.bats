@@ -92,6 +92,17 @@ END
     holds '.id == "app-abort"'
 }
 
+@test "the heading of a table's column of errors is no message" {
+    local heading fence=----------------------------------------
+    for heading in ' iter   delta\n  energy      energy      error      ampl     Block' \
+        '  step    rms error    time (s)    dt' '| ITER | ENERGY | ERROR | TIME |'; do
+        first_of "$fence\n$heading\n$fence\n$(steps 1)\n*** JOB 1 ON n1 CANCELLED AT 2026-01-01 DUE TO TIME LIMIT ***"
+        holds '.id == "time-limit"'
+    done
+    first_of "$(steps 3)\n ERROR    in    atom    12\n$EXITED"
+    holds 'any(.evidence[]; contains("atom"))'
+}
+
 @test "a cause fits its evidence" {
     cd "$SOURCE/tests/logs/reasons"
     run -1 mpi-diag explain lammps-missing-input.log

@@ -247,3 +247,37 @@ without_slurm() {
     run cat "$WORK/$early.out"
     has 'called MPI_Abort(139)'
 }
+
+# bats test_tags=slow
+@test "nor is one that answers scancel so" {
+    local way ways=(srun env)
+    local -A jobs
+    for way in "${ways[@]}"; do
+        jobs[$way]=$(user SLURM_MPI_TYPE=pmi2 sbatch --parsable --mpi-diag -n1 -o "$WORK/$way.out" \
+            --wrap "trap : TERM; $way failing.mpich abort when-ended; true")
+        eventually grep -qs ready "$WORK/$way.out"
+    done
+    # A shorter step does not ask the controller.
+    sleep 10
+    scancel "${jobs[@]}"
+    eventually no_jobs
+    run cat "$WORK"/{srun,env}.out
+    has 'application called MPI_Abort'
+    lacks 'mpi-diag: error'
+}
+
+# bats test_tags=slow
+@test "an error that no rule knows is not blamed for a cancellation or a time limit" {
+    local script='echo ERROR: no restart file, starting afresh; exec sleep 300' cancelled limited
+    cancelled=$(user sbatch --parsable --mpi-diag -n1 -o "$WORK/%j.out" --wrap "$script")
+    limited=$(user sbatch --parsable --mpi-diag -t 5 -n1 -o "$WORK/%j.out" --wrap "$script")
+    for job in "$cancelled" "$limited"; do eventually test -s "$WORK/$job.out"; done
+    scancel "$cancelled"
+    scontrol update job "$limited" EndTime=now+1
+    PATIENCE=90 eventually no_jobs
+    run cat "$WORK/$cancelled.out"
+    lacks 'mpi-diag: error'
+    run cat "$WORK/$limited.out"
+    has_lines 1 'error \[time-limit\].*Ask for a longer --time.*the message below may say why'
+    has "$limited.out:1: ERROR: no restart file"
+}
