@@ -154,6 +154,9 @@ def main(steps: int) -> int:
         trouble = pool.submit(trouble_daemons, done)
         for number, ending in enumerate(pool.map(run_step, range(steps)), 1):
             endings[ending] += 1
+            # As a slurmd may have died, each further step could take as long.
+            if " hung (" in ending:
+                break
             if number % (steps // 4) == 0:
                 sizes.append(resident_kilobytes())
                 print(f"{number} steps; the untroubled daemon has {sizes[-1]} kB", flush=True)

@@ -27,8 +27,11 @@ static bool program_stopped_itself(const struct inquiry *inquiry)
         return true;
     if (fatal->alarm < ALARM_ERROR)
         return false;
-    return facts_have(&inquiry->facts, ID_RANK_EXITED) ||
-           forms_has(forms, FORM_STOPS_ITSELF, fatal->head->reading.body) ||
+    if (facts_have(&inquiry->facts, ID_RANK_EXITED))
+        return true;
+    if (fatal->alarm < ALARM_FATAL && facts_have(&inquiry->facts, STOPS_FROM_OUTSIDE))
+        return false;
+    return forms_has(forms, FORM_STOPS_ITSELF, fatal->head->reading.body) ||
            (fatal->alarm == ALARM_FATAL && !message_is_terse(fatal, forms));
 }
 

@@ -34,8 +34,6 @@ static bool output_knows_better(const struct finding *witnessed,
         return !is_plain_stop || !text_equal(witnessed->id, ID_APP_ABORT);
     if (cause->severity != SEVERITY_ERROR || text_equal(witnessed->id, ID_OUT_OF_MEMORY))
         return false;
-    if (text_equal(witnessed->id, ID_TIME_LIMIT))
-        return !list_has(ID_TIME_LIMIT "," ID_FATAL_MESSAGE, cause->id);
     return reading->is_known || reading->is_exception ||
            !list_has(ID_APP_ABORT "," ID_FATAL_MESSAGE "," ID_APP_SEGFAULT "," ID_RANK_KILLED
                                   "," ID_TIME_LIMIT,

@@ -268,16 +268,23 @@ without_slurm() {
 
 # bats test_tags=slow
 @test "an error that no rule knows is not blamed for a cancellation or a time limit" {
-    local script='echo ERROR: no restart file, starting afresh; exec sleep 300' cancelled limited
-    cancelled=$(user sbatch --parsable --mpi-diag -n1 -o "$WORK/%j.out" --wrap "$script")
-    limited=$(user sbatch --parsable --mpi-diag -t 5 -n1 -o "$WORK/%j.out" --wrap "$script")
-    for job in "$cancelled" "$limited"; do eventually test -s "$WORK/$job.out"; done
-    scancel "$cancelled"
-    scontrol update job "$limited" EndTime=now+1
+    local message cancelled=() limited=()
+    local submit=(user sbatch --parsable --mpi-diag -t 5 -n1 -o "$WORK/%j.out" --wrap)
+    for message in 'ERROR: no restart file, starting afresh' 'Aborting this step, to restart it shorter'; do
+        cancelled+=("$("${submit[@]}" "echo $message; exec sleep 300")")
+        limited+=("$("${submit[@]}" "echo $message; exec sleep 300")")
+    done
+    for job in "${cancelled[@]}" "${limited[@]}"; do eventually test -s "$WORK/$job.out"; done
+    scancel "${cancelled[@]}"
+    for job in "${limited[@]}"; do scontrol update job "$job" EndTime=now+2; done
     PATIENCE=90 eventually no_jobs
-    run cat "$WORK/$cancelled.out"
-    lacks 'mpi-diag: error'
-    run cat "$WORK/$limited.out"
-    has_lines 1 'error \[time-limit\].*Ask for a longer --time.*the message below may say why'
-    has "$limited.out:1: ERROR: no restart file"
+    for job in "${cancelled[@]}"; do
+        run cat "$WORK/$job.out"
+        lacks 'mpi-diag: error'
+    done
+    for job in "${limited[@]}"; do
+        run cat "$WORK/$job.out"
+        has_lines 1 'error \[time-limit\].*Ask for a longer --time.*the message below may say why'
+        has_lines 1 "$job.out:1: .*restart"
+    done
 }
