@@ -252,6 +252,7 @@ void ending_find(struct ending *ending, const struct transcript *transcript,
     }
     if (likeliest && ending->first_sign && message_is_terse(ending->fatal, forms))
         add_last_hint(ending, messages);
+    ending->stop = search.stop;
     ending->failed = search.failed || likeliest;
     ending->ends_well = search.finish && !ending->failed;
 }

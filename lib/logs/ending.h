@@ -8,6 +8,7 @@ enum { STORY_LIMIT = 4 };
 struct ending {
     bool failed, ends_well;
     const struct line *first_sign; /* of the failure, or NULL */
+    const struct line *stop; /* the first that says that it was stopped from outside, or NULL */
     /* Distinct messages: the fatal one, and those around it that may say more. */
     struct message story[STORY_LIMIT];
     size_t count;

@@ -86,8 +86,9 @@ const char *const FORM_PATTERNS[FORMS] = {
         "error\\b[^:=]{0,30}(?:[=:]| of| is) *[-+]?(?:\\d*\\.\\d|\\d+e[-+]?\\d|0\\s*$)|=ERROR\\b"
         "|\\b(?:errors?|failed|failures?|error summary)\\W+0\\b(?![.x:])\\W*(?:errors|$)|standard "
         "error",
-    [FORM_COLUMNS] = "^[\\s#|]*+(?:(?<cell>[a-z(][^\\s:|]*+(?: [a-z(][^\\s:|]*+)?)"
-                     "(?:\\s*+\\|\\s*+|\\s{2,}+|\\t)){3,}(?&cell)[\\s|]*$",
+    [FORM_COLUMNS] =
+        "^(?=.*\\berrors?\\b)[\\s#|]*+(?:(?<cell>[a-z(][^\\s:|]*+(?: [a-z(][^\\s:|]*+)?)"
+        "(?:\\s*+\\|\\s*+|\\s{2,}+|\\t)){3,}(?&cell)[\\s|]*$",
     [FORM_OWN] = "(?-i)mpi-diag: (?<severity>error|warning|fixed) \\[(?<id>[a-z0-9-]+)\\] "
                  "(?:(?<node>\\w[\\w.,\\[\\]-]*): )?(?<summary>.*)",
     [FORM_PYTHON_FRAME] = "(?-i)^\\s*File \"(?<file>[^\"]+)\", line (?<line>\\d+)",

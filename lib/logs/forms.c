@@ -83,13 +83,10 @@ static enum alarm alarm_of(struct forms *forms, struct span body, char level)
         return ALARM_NONE;
     if (level == 'F' || forms_has(forms, FORM_FATAL, body))
         return ALARM_FATAL;
-    if (level == 'E')
-        return ALARM_ERROR;
-    if (forms_has(forms, FORM_COLUMNS, body))
-        return ALARM_NONE;
-    if (forms_has(forms, FORM_ERROR, body))
-        return forms_has(forms, FORM_RESULT, body) ? ALARM_NONE : ALARM_ERROR;
-    return forms_has(forms, FORM_HINT, body) ? ALARM_HINT : ALARM_NONE;
+    if (level == 'E' || forms_has(forms, FORM_ERROR, body))
+        return level != 'E' && forms_has(forms, FORM_RESULT, body) ? ALARM_NONE : ALARM_ERROR;
+    return forms_has(forms, FORM_HINT, body) && !forms_has(forms, FORM_COLUMNS, body) ? ALARM_HINT
+                                                                                      : ALARM_NONE;
 }
 
 struct reading forms_read(struct forms *forms, struct span line)

@@ -15,23 +15,27 @@ struct selection {
     size_t count, bytes;
 };
 
+static bool ran_until_stopped(const struct inquiry *inquiry)
+{
+    const struct line *stop = inquiry->ending.stop;
+    return stop && !facts_have_before(&inquiry->facts, ID_APP_ABORT "," ID_RANK_EXITED,
+                                      stop->position.order);
+}
+
 static bool program_stopped_itself(const struct inquiry *inquiry)
 {
     const struct message *fatal = inquiry->ending.fatal;
     if (fatal->head->is_in_traceback)
         return true;
-    if (fatal->is_foreign)
+    if (fatal->is_foreign || (fatal->alarm < ALARM_FATAL && ran_until_stopped(inquiry)))
         return false;
     struct forms *forms = inquiry->scanner->forms;
     if (facts_have(&inquiry->facts, ID_APP_ABORT))
         return true;
     if (fatal->alarm < ALARM_ERROR)
         return false;
-    if (facts_have(&inquiry->facts, ID_RANK_EXITED))
-        return true;
-    if (fatal->alarm < ALARM_FATAL && facts_have(&inquiry->facts, STOPS_FROM_OUTSIDE))
-        return false;
-    return forms_has(forms, FORM_STOPS_ITSELF, fatal->head->reading.body) ||
+    return facts_have(&inquiry->facts, ID_RANK_EXITED) ||
+           forms_has(forms, FORM_STOPS_ITSELF, fatal->head->reading.body) ||
            (fatal->alarm == ALARM_FATAL && !message_is_terse(fatal, forms));
 }
 

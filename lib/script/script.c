@@ -14,7 +14,7 @@
 
 void script_start(struct script *script, struct outlet *outlet, const char *node)
 {
-    *script = (struct script){outlet, node};
+    *script = (struct script){outlet, node, .started = time(NULL)};
     outputs_add_own(&script->outputs);
 }
 
@@ -90,7 +90,8 @@ void script_take_failure(struct script *script, const struct rank_failure *failu
     if (script->step.step || script->has_failed_launch)
         return;
     /* Open MPI 6's mpirun answers Slurm's SIGTERM with a status, and some programs abort. */
-    if (!script->failure.node && job_is_ending(script))
+    bool may_be_answer = failure->is_launcher || time(NULL) >= script->started + SHORT_RUN;
+    if (may_be_answer && !script->failure.node && job_is_ending(script))
         return;
     /* An exit may be meant, until mpirun fails too. So a graver failure takes its place. */
     if (!script->failure.node || (script->failure.has_exited && !failure->has_exited) ||
@@ -153,7 +154,7 @@ static bool witness(struct script *script, const struct task_ends *ends, struct 
         deaths_describe(failure, false, findings);
     if (!verdict_in(findings) && ran_out_of_time(script, ends))
         report_time_limit(script, findings);
-    if (!verdict_in(findings) && ends->first.status) {
+    if (!verdict_in(findings) && ends->first.status && !script->job_end.has_come) {
         finding_remedy(
             finding_add(findings, ID_SCRIPT_FAILED, SEVERITY_ERROR, "the %s ended with status %d",
                         script->outlet->report.step == STEP_RUN ? "command" : "batch script",

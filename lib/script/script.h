@@ -13,6 +13,7 @@ struct script {
     struct outlet *outlet;
     const char *node;
     const char *slurm_bin; /* NULL if the job's time limit is not this script's to tell of */
+    time_t started;
 
     struct outputs outputs;      /* the job's own, and then those of the first failure */
     struct rank_failure failure; /* the first under mpirun; it has no node if there is none */

@@ -5,7 +5,7 @@
 
 #include <time.h>
 
-/* In seconds. A job or step that ends sooner never asks the controller about its limit. */
+/* In seconds. To spare the controller, a shorter run asks it only on a sign of its end. */
 enum { SHORT_RUN = 10 };
 
 struct allocation_end {

@@ -25,6 +25,12 @@ bool verdict_is_bare_status(const struct finding *verdict)
     return verdict && is_only_a_status(verdict) && !verdict->evidence.count;
 }
 
+/* A job that was ended from outside may well have outlived such a message. */
+static bool is_unknown_message(const struct output_reading *reading)
+{
+    return text_equal(reading->cause.items->id, ID_FATAL_MESSAGE) && !reading->is_known;
+}
+
 static bool output_knows_better(const struct finding *witnessed,
                                 const struct output_reading *reading)
 {
@@ -34,6 +40,8 @@ static bool output_knows_better(const struct finding *witnessed,
         return !is_plain_stop || !text_equal(witnessed->id, ID_APP_ABORT);
     if (cause->severity != SEVERITY_ERROR || text_equal(witnessed->id, ID_OUT_OF_MEMORY))
         return false;
+    if (text_equal(witnessed->id, ID_TIME_LIMIT))
+        return !text_equal(cause->id, ID_TIME_LIMIT) && !is_unknown_message(reading);
     return reading->is_known || reading->is_exception ||
            !list_has(ID_APP_ABORT "," ID_FATAL_MESSAGE "," ID_APP_SEGFAULT "," ID_RANK_KILLED
                                   "," ID_TIME_LIMIT,
@@ -109,8 +117,7 @@ void verdict_join(struct findings *witnessed, const struct output_reading *readi
     if (!cause || reading->is_own)
         return;
     if (!verdict) {
-        /* It was ended from outside, and may well have survived a message that no rule knows. */
-        if (cause->severity == SEVERITY_ERROR && !text_equal(cause->id, ID_FATAL_MESSAGE))
+        if (cause->severity == SEVERITY_ERROR && !is_unknown_message(reading))
             add_from_output(witnessed, reading);
         return;
     }
@@ -119,7 +126,7 @@ void verdict_join(struct findings *witnessed, const struct output_reading *readi
     else if (text_equal(verdict->id, cause->id))
         add_detail(verdict, reading);
     else if (text_equal(verdict->id, ID_TIME_LIMIT) && cause->evidence.count)
-        text_append(&verdict->remedy, ". If it stalled, the message below may say why");
+        text_append(&verdict->remedy, ". The error below may be unrelated");
     if (!text_equal(verdict->id, ID_OUT_OF_MEMORY) || text_equal(cause->id, ID_OUT_OF_MEMORY))
         quote(verdict, cause);
 }

@@ -82,31 +82,32 @@ void step_verdict_meanwhile(struct running_step *step, struct findings *findings
     step->waiting.is_told = findings->count > 0;
 }
 
-static bool ran_out_of_time(const struct running_step *step, bool job_has_ended)
+static bool ran_out_of_time(const struct running_step *step)
 {
     const struct deaths *deaths = &step->deaths;
     /* Slurm enforces a step's own limit late, so that a step can pass it and end well. */
     if (deaths->count && last_look_is_past_limit())
         return true;
-    bool may_be = job_has_ended || step->outlet.report.policy->hang_seconds ||
-                  last_look_is_past_limit() ||
+    bool may_be = step->outlet.report.policy->hang_seconds || last_look_is_past_limit() ||
                   (deaths->count && deaths->items->first.signal == SIGTERM);
     /* The job's limit is for its script's agent to tell of. */
     return may_be && !step->has_script_agent &&
            allocation_end_ask(step->slurm_bin, step->outlet.report.job).by_time_limit;
 }
 
-/* Some programs answer Slurm's SIGTERM with MPI_Abort, or with a status. */
-static bool answers_end_of_job(const struct running_step *step, const struct finding *verdict)
+/* Some programs answer Slurm's SIGTERM with MPI_Abort or a status. Empty for any other verdict. */
+static struct allocation_end end_answered_by(const struct finding *verdict,
+                                             const struct running_step *step)
 {
     const struct step_report *report = &step->outlet.report;
-    if (!verdict || !text_equal(verdict->id, ID_APP_ABORT) ||
-        step->first_failure < report->started + SHORT_RUN)
-        return false;
-    struct allocation_end end = allocation_end_ask(step->slurm_bin, report->job);
-    /* An srun that has a job of its own has just ended it. */
+    struct allocation_end end = {0};
+    if (verdict && text_equal(verdict->id, ID_APP_ABORT) &&
+        step->first_failure >= report->started + SHORT_RUN)
+        end = allocation_end_ask(step->slurm_bin, report->job);
+    /* Outside a batch script, this srun may have just ended the job itself. */
     bool is_from_outside = end.by_time_limit || (end.has_come && enclosing_batch_job());
-    return is_from_outside && step->first_failure + CLOCK_SKEW_SECONDS >= end.when;
+    bool came_first = end.when && end.when <= step->first_failure + CLOCK_SKEW_SECONDS;
+    return is_from_outside && came_first ? end : (struct allocation_end){0};
 }
 
 void step_verdict_final(struct running_step *step, struct findings *findings)
@@ -116,12 +117,13 @@ void step_verdict_final(struct running_step *step, struct findings *findings)
     if (step->outlet.report.refused)
         return;
     judge_deaths(step, findings);
-    bool is_sequel = answers_end_of_job(step, verdict_in(findings));
-    bool has_failed = !is_sequel && (step->deaths.count || verdict_in(findings));
-    if (is_sequel)
+    struct allocation_end answered = end_answered_by(verdict_in(findings), step);
+    bool has_failed = !answered.has_come && (step->deaths.count || verdict_in(findings));
+    if (answered.has_come)
         verdict_in(findings)->severity = SEVERITY_INFO;
     if (!verdict_in(findings) && !(step->outlet.report.launches && enclosing_batch_job()) &&
-        ran_out_of_time(step, is_sequel)) {
+        (answered.has_come ? answered.by_time_limit && !step->has_script_agent
+                           : ran_out_of_time(step))) {
         AUTO_GROUPS struct stack_groups groups = progress_last_seen(&step->progress);
         time_limit_report(
             "step", groups.count || !last_look_groups() ? &groups : last_look_groups(), findings);

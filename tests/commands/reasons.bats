@@ -95,12 +95,23 @@ END
 @test "the heading of a table's column of errors is no message" {
     local heading fence=----------------------------------------
     for heading in ' iter   delta\n  energy      energy      error      ampl     Block' \
-        '  step    rms error    time (s)    dt' '| ITER | ENERGY | ERROR | TIME |'; do
+        '  step    rms error    time (s)    dt' '| iter | energy | error | time |'; do
         first_of "$fence\n$heading\n$fence\n$(steps 1)\n*** JOB 1 ON n1 CANCELLED AT 2026-01-01 DUE TO TIME LIMIT ***"
         holds '.id == "time-limit"'
     done
-    first_of "$(steps 3)\n ERROR    in    atom    12\n$EXITED"
+    first_of "$(steps 3)\nERROR    READ_INPUT    no such    atom\n$EXITED"
     holds 'any(.evidence[]; contains("atom"))'
+}
+
+@test "a program that ran until it was cancelled did not stop itself, unless its words were fatal" {
+    local cancelled='*** JOB 1 ON n1 CANCELLED AT 2026-01-01 ***'
+    local abort='application called MPI_Abort(MPI_COMM_WORLD, 1) - process 0'
+    first_of "ERROR: no restart file, starting afresh\n$cancelled\n$abort"
+    holds '.id != "app-abort"'
+    first_of "ERROR: no restart file, giving up\n$abort\n$cancelled"
+    holds '.id == "app-abort"'
+    first_of "Fortran runtime error: End of file\n$cancelled"
+    holds '.id == "app-abort"'
 }
 
 @test "a cause fits its evidence" {

@@ -257,7 +257,7 @@ without_slurm() {
             --wrap "trap : TERM; $way failing.mpich abort when-ended; true")
         eventually grep -qs ready "$WORK/$way.out"
     done
-    # A shorter step does not ask the controller.
+    # A shorter run does not ask the controller.
     sleep 10
     scancel "${jobs[@]}"
     eventually no_jobs
@@ -267,16 +267,17 @@ without_slurm() {
 }
 
 # bats test_tags=slow
-@test "an error that no rule knows is not blamed for a cancellation or a time limit" {
-    local message cancelled=() limited=()
+@test "an error that no rule knows is not blamed for a cancellation or a time limit, but a fatal one is" {
+    local message fatal cancelled=() limited=()
     local submit=(user sbatch --parsable --mpi-diag -t 5 -n1 -o "$WORK/%j.out" --wrap)
     for message in 'ERROR: no restart file, starting afresh' 'Aborting this step, to restart it shorter'; do
         cancelled+=("$("${submit[@]}" "echo $message; exec sleep 300")")
         limited+=("$("${submit[@]}" "echo $message; exec sleep 300")")
     done
-    for job in "${cancelled[@]}" "${limited[@]}"; do eventually test -s "$WORK/$job.out"; done
+    fatal=$("${submit[@]}" "echo Fortran runtime error: End of file; exec sleep 300")
+    for job in "${cancelled[@]}" "${limited[@]}" "$fatal"; do eventually test -s "$WORK/$job.out"; done
     scancel "${cancelled[@]}"
-    for job in "${limited[@]}"; do scontrol update job "$job" EndTime=now+2; done
+    for job in "${limited[@]}" "$fatal"; do scontrol update job "$job" EndTime=now+2; done
     PATIENCE=90 eventually no_jobs
     for job in "${cancelled[@]}"; do
         run cat "$WORK/$job.out"
@@ -284,7 +285,9 @@ without_slurm() {
     done
     for job in "${limited[@]}"; do
         run cat "$WORK/$job.out"
-        has_lines 1 'error \[time-limit\].*Ask for a longer --time.*the message below may say why'
+        has_lines 1 'error \[time-limit\].*Ask for a longer --time.*The error below may be unrelated'
         has_lines 1 "$job.out:1: .*restart"
     done
+    run cat "$WORK/$fatal.out"
+    has_lines 1 'error \[app-abort\].*the time limit ended the job'
 }
