@@ -2,6 +2,7 @@
 
 #include "lib/util/deadline.h"
 #include "lib/util/fields.h"
+#include "lib/util/files.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -44,9 +45,41 @@ enum pause_verdict pause_judge(struct pause_watch *watch, const struct capture *
                                                                          : PAUSE_NOT_YET;
 }
 
+#if defined(__x86_64__)
+/* By its name, as asking the file's own file system could keep the rank stopped. */
+static bool is_endless_device(pid_t thread, int descriptor)
+{
+    AUTO_FREE char *link = text_format("/proc/%d/fd/%d", thread, descriptor);
+    AUTO_FREE char *path = link_target(link);
+    return text_equal(path, "/dev/urandom") || text_equal(path, "/dev/random") ||
+           text_equal(path, "/dev/zero");
+}
+
+/* Random bytes and zeros can be read again from the start, with nothing lost. */
+static bool is_short_of_endless_bytes(pid_t thread, const struct user_regs_struct *r)
+{
+    if (r->orig_rax == SYS_getrandom)
+        return r->rax < r->rsi;
+    return r->orig_rax == SYS_read && r->rax < r->rdx && is_endless_device(thread, (int)r->rdi);
+}
+
+/* Has the kernel begin again a call that the pause cut short, as it does most by itself. */
+static void restart_call(pid_t thread, struct user_regs_struct r)
+{
+    enum { RESTART = 513, RESTART_UNLESS_HANDLED = 514 };
+    if (is_short_of_endless_bytes(thread, &r))
+        r.rax = (uint64_t)-RESTART;
+    else if ((int64_t)r.orig_rax >= 0 && r.orig_rax != SYS_close && (int64_t)r.rax == -EINTR)
+        r.rax = (uint64_t)-RESTART_UNLESS_HANDLED;
+    else
+        return;
+    ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &(struct iovec){&r, sizeof r});
+}
+#endif
+
 static bool read_registers(struct capture *capture)
 {
-    struct user_regs_struct r;
+    struct user_regs_struct r = {0};
     struct iovec all = {&r, sizeof r};
     if (ptrace(PTRACE_GETREGSET, capture->thread, NT_PRSTATUS, &all) < 0)
         return false;
@@ -54,12 +87,8 @@ static bool read_registers(struct capture *capture)
     const uint64_t ordered[] = {r.rax, r.rdx, r.rcx, r.rbx, r.rsi, r.rdi, r.rbp, r.rsp, r.r8,
                                 r.r9,  r.r10, r.r11, r.r12, r.r13, r.r14, r.r15, r.rip};
     capture->pc = r.rip;
-    /* A wait that had just begun is begun again, as the kernel does for most calls by itself. */
-    enum { RESTART_UNLESS_HANDLED = 514 };
-    if ((int64_t)r.orig_rax >= 0 && r.orig_rax != SYS_close && (int64_t)r.rax == -EINTR) {
-        r.rax = (uint64_t)-RESTART_UNLESS_HANDLED;
-        ptrace(PTRACE_SETREGSET, capture->thread, NT_PRSTATUS, &all);
-    }
+    if (all.iov_len == sizeof r) /* a 32-bit program has other registers */
+        restart_call(capture->thread, r);
 #else
     uint64_t ordered[32];
     memcpy(ordered, r.regs, sizeof r.regs);

@@ -199,28 +199,29 @@ def time_snapshots() -> None:
     )
 
 
-def look_often(wrapper: str, looks: int) -> tuple[list[int], int]:
-    """At a rank that makes a large read twice a second. Returns the pauses, and the short reads."""
-    srun = [*ALICE, "srun", "--mpi=pmix", "-w", "n1", "read_now_and_then.openmpi"]
+def look_often(wrapper: str, looks: int) -> tuple[list[int], bytes]:
+    """At a rank that makes a large transfer twice a second. Returns the pauses, and its output."""
+    srun = [*ALICE, "srun", "--mpi=pmix", "-w", "n1", "transfer_now_and_then.openmpi"]
     with subprocess.Popen(srun, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as step:
         assert step.stdout and step.stdout.readline()
         job = output_of(["squeue", "-h", "-t", "running", "-o", "%A"]).strip()
         helper = [f"{LIBEXEC}/stack-helper", "snapshot", job, "all", "main", "-"]
         answers = [output_of(["on", "n1", *ALICE, wrapper, *helper]) for _ in range(looks)]
         output_of(["scancel", job])
-        short = step.stdout.read().count(b"short")
-    return [int(re.findall(r'pause_us":(\d+)', answer)[0]) for answer in answers], short
+        output = step.stdout.read()
+    return [int(re.findall(r'pause_us":(\d+)', answer)[0]) for answer in answers], output
 
 
 def time_pause() -> None:
     for way, wrapper in (("sampled", "env"), ("not to be sampled", "without-perf")):
-        pauses, short = look_often(wrapper, 1000)
+        pauses, output = look_often(wrapper, 2000)
+        reads, writes = output.count(b"short read"), output.count(b"short write")
         row(
-            f"1,000 looks at a rank that reads 8 MB twice a second, {way}",
-            f"{short} reads cut short; {sum(map(bool, pauses))} pauses, "
+            f"2,000 looks at a rank that reads or writes 8 MB twice a second, {way}",
+            f"{reads} reads and {writes} writes cut short; {sum(map(bool, pauses))} pauses, "
             f"the longest {max(pauses) / 1000:.2f} ms",
             "none cut short",
-            short == 0,
+            reads + writes == 0,
         )
 
 
