@@ -7,11 +7,16 @@ package:
 source:
   - path: ../..
   # conda-forge has no inih, so Debian's is linked in.
-  - url: http://deb.debian.org/debian/pool/main/libi/libinih/libinih_59.orig.tar.gz
+  # The second address is where Debian moves a file once its release has ended.
+  - url:
+      - http://deb.debian.org/debian/pool/main/libi/libinih/libinih_59.orig.tar.gz
+      - http://archive.debian.org/debian/pool/main/libi/libinih/libinih_59.orig.tar.gz
     sha256: 062279922805f5e9a369551a08d5ddb506140fe50774183ffdbb7c22bb97e3f4
     target_directory: inih
   # Its vectorscan crashes on a processor without AVX-512. Debian's chooses its code at run time.
-  - url: http://deb.debian.org/debian/pool/main/v/vectorscan/libvectorscan-dev_5.4.9-1_amd64.deb
+  - url:
+      - http://deb.debian.org/debian/pool/main/v/vectorscan/libvectorscan-dev_5.4.9-1_amd64.deb
+      - http://archive.debian.org/debian/pool/main/v/vectorscan/libvectorscan-dev_5.4.9-1_amd64.deb
     sha256: 157a7e97a456a443f377f0aa9d1d3ba4ad7b49671964a5f86e28776c44ecbe9d
     file_name: vectorscan.deb
 
