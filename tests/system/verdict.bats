@@ -91,8 +91,9 @@ ends_with() {
 }
 
 @test "a Python rank that merely finishes early is not" {
-    printf '%s\n' 'import time, traceback' 'from mpi4py import MPI' 'if MPI.COMM_WORLD.rank == 0:' \
-        '    try: 1 / 0' '    except ZeroDivisionError: traceback.print_exc()' \
+    # Slurm keeps the order of lines only within one stream.
+    printf '%s\n' 'import sys, time, traceback' 'from mpi4py import MPI' 'if MPI.COMM_WORLD.rank == 0:' \
+        '    try: 1 / 0' '    except ZeroDivisionError: traceback.print_exc(file=sys.stdout)' \
         '    for step in range(30): print("step", step, flush=True)' '    time.sleep(5)' >"$WORK/early.py"
     job_of "srun --mpi=pmix /usr/bin/python3 early.py" -N2
     has "step 29"
