@@ -147,8 +147,8 @@ void verdict_on_waiting(struct findings *findings, const struct output_reading *
     }
     text_append(&warning->summary,
                 " now waits in MPI_Finalize, and the others may wait for it for ever");
-    finding_remedy(warning, "Cancel the job. Start it as `python -m mpi4py SCRIPT` next time, so "
-                            "that an exception ends all ranks");
+    finding_remedy(warning, "Unless the program handled that exception, cancel the job. With "
+                            "`python -m mpi4py SCRIPT`, an exception ends all ranks");
 }
 
 void verdict_still_runs(struct finding *verdict)
