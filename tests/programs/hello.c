@@ -16,5 +16,5 @@ int main(int argc, char **argv)
     fflush(stdout);
     while (argc > 1 && access(argv[1], F_OK) != 0)
         usleep(20000);
-    return finish();
+    return finish(0);
 }

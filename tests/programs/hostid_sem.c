@@ -36,6 +36,5 @@ int main(int argc, char **argv)
         printf("rank %d ok, host id %08x\n", rank, (unsigned)own.hostid);
     MPI_Barrier(MPI_COMM_WORLD);
     sem_unlink(own.semaphore);
-    finish();
-    return failed;
+    return finish(failed);
 }

@@ -153,5 +153,5 @@ int main(int argc, char **argv)
             MPI_Barrier(MPI_COMM_WORLD);
         }
     printf("rank %d finished\n", rank);
-    return finish();
+    return finish(0);
 }

@@ -13,5 +13,5 @@ int main(int argc, char **argv)
     data[sizeof data - 1] = (char)(rank == 0);
     MPI_Bcast(data, sizeof data, MPI_BYTE, 0, MPI_COMM_WORLD);
     puts(data[sizeof data - 1] ? "message ok" : "wrong data");
-    return finish();
+    return finish(0);
 }

@@ -21,5 +21,5 @@ int main(int argc, char **argv)
     const char *store = getenv("PMIX_MCA_gds");
     printf("kinds=%s store=%s\n", kinds, store ? store : "any");
     fflush(stdout);
-    return finish();
+    return finish(0);
 }

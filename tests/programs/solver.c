@@ -10,5 +10,5 @@ int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     printf("the library sees %d ranks\n", solver_size());
-    return finish();
+    return finish(0);
 }

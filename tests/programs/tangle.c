@@ -74,5 +74,5 @@ int main(int argc, char **argv)
     if (strcmp(argv[2], "peer-gone") == 0)
         return MPI_Finalize();
     printf("rank %d finished\n", rank);
-    return finish();
+    return finish(0);
 }

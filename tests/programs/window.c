@@ -41,6 +41,5 @@ int main(int argc, char **argv)
     MPI_Win_allocate_shared(WINDOW_BYTES, sizeof *base, MPI_INFO_NULL, node, &base, &window);
     right &= exchange(window, base, node);
     puts(right ? "window ok" : "wrong data");
-    finish();
-    return !right;
+    return finish(!right);
 }
