@@ -60,6 +60,7 @@ static void judge(struct mpirun_watch *watch, const struct ranks *ranks,
     if (!kills)
         return;
     /* mpirun then ends the others, and exits with a failure. */
+    script_take_kill(&watch->agent->script);
     ranks_kill(ranks);
     strings_clear(&watch->reported);
 }

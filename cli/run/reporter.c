@@ -67,6 +67,7 @@ static void take_report(json_object *message)
         after(AFTER_REFUSAL_MS, cancel_step, refused_steps.items[refused_steps.count - 1]);
     }
     hang_watch_note_launch();
+    script_take_launch(&script, 0);
     report.refused = policy_refuses(outlet.report.policy, &report.findings);
     step_report_add(&outlet.report, &report);
     if (!awaits_stragglers)
@@ -103,6 +104,8 @@ static json_object *take_look(json_object *message)
     struct watch_reply reply = hang_watch_take(&look, outlet.report.policy, &findings);
     if (findings.count)
         outlet_deliver(&outlet, &findings);
+    if (reply.ends_launch)
+        script_take_kill(&script);
     return watch_reply_write(&reply);
 }
 

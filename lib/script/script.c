@@ -4,6 +4,7 @@
 #include "lib/hangs/last_look.h"
 #include "lib/report/ids.h"
 #include "lib/slurm/step_id.h"
+#include "lib/util/deadline.h"
 #include "lib/util/process.h"
 #include "lib/verdict/deaths.h"
 #include "lib/verdict/verdict.h"
@@ -11,6 +12,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+enum { DYING_MS = 10000 };
 
 void script_start(struct script *script, struct outlet *outlet, const char *node)
 {
@@ -53,11 +56,17 @@ static void forget_failure_without_mpi(struct script *script)
 
 void script_take_launch(struct script *script, pid_t launcher)
 {
+    script->dying_until = 0;
     if (!launcher || launcher == script->launcher)
         return;
     script->launcher = launcher;
     if (!script->failure.node || script->failure.is_launcher)
         skip_output_so_far(script);
+}
+
+void script_take_kill(struct script *script)
+{
+    script->dying_until = deadline_in(DYING_MS);
 }
 
 static void judge_waiting(struct script *script, const struct rank_failure *failure)
@@ -84,6 +93,8 @@ void script_take_failure(struct script *script, const struct rank_failure *failu
         judge_waiting(script, failure);
         return;
     }
+    if (!failure->is_launcher && !deadline_passed(script->dying_until))
+        return;
     if (!failure->is_launcher)
         forget_failure_without_mpi(script);
     script->has_later_failure |= script->has_failed_launch && !script->failure.is_launcher;

@@ -26,14 +26,17 @@ struct script {
     bool has_failed_launch; /* an mpirun has ended with an error, so `failure` is settled */
     struct output_reading first_words; /* as the output was when that mpirun ended */
     bool has_later_failure;            /* whose words must not be taken for the first one's */
+    int64_t dying_until;               /* for the ranks of a launch that mpi-diag has killed */
     struct allocation_end job_end;
 };
 
 /* Before the script prints anything. */
 void script_start(struct script *script, struct outlet *outlet, const char *node);
 void script_watch_time_limit(struct script *script, const char *slurm_bin);
-/* A rank has started under this launcher, so earlier output is not its launch's. */
+/* A rank has started. If under a new launcher, earlier output is not its launch's; 0 is unknown. */
 void script_take_launch(struct script *script, pid_t launcher);
+/* A launch is being killed for a hang. Its ranks may first fail for the loss of their peers. */
+void script_take_kill(struct script *script);
 /* Of a rank that no plugin's srun judges, or of its launcher. */
 void script_take_failure(struct script *script, const struct rank_failure *failure);
 void script_take_step(struct script *script, const struct script_news *news);
