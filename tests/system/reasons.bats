@@ -25,7 +25,8 @@ found_only() {
             for ending in cycle tag-mismatch collective-mismatch peer-gone; do
                 run ! tangle "$mpi" $((++seed)) $ending
                 found_only hang $ending
-                holds ".exit_status == $status" "$REPORT"
+                # srun's status is that of any rank that had time to fail for the loss of its peers.
+                holds ".exit_status == 137" "$REPORT"
                 eventually no_jobs
             done
         done

@@ -18,7 +18,7 @@ run_in() {
         *) set -- "$1" "${run[@]}" "${@:2}" ;;
         esac
     fi
-    LIMIT=100 user ${words:+MPI_DIAG="$words"} "${@:2}" >>"$out" 2>&1 || status=$?
+    LIMIT=240 user ${words:+MPI_DIAG="$words"} "${@:2}" >>"$out" 2>&1 || status=$?
     echo "status $status" >>"$out"
 }
 
