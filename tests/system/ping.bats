@@ -8,8 +8,9 @@ filter() {
         nft add rule ip cut out ip daddr 10.77.0.1-10.77.0.3 $2" "nft delete table ip cut"
 }
 
+# With the cluster's own width, a newer Slurm would start one node through another.
 ping_all() {
-    user srun -Q --mpi=pmix -N3 mpi-diag ping --timeout 1 "$@" 2>>"$WORK/errors"
+    user SLURM_TREE_WIDTH=16 srun -Q --mpi=pmix -N3 mpi-diag ping --timeout 1 "$@" 2>>"$WORK/errors"
 }
 
 @test "a sound network raises no alarm" {
