@@ -53,7 +53,8 @@ def run_step(number: int) -> str:
     with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as srun:
-        cancelled = chance.random() < 0.15
+        # Those on all nodes are counted in the history, and a cancelled srun can exit with 0.
+        cancelled = chance.random() < 0.15 and "-N3" not in arguments
         if cancelled:
             time.sleep(chance.random() ** 2 * 0.6)
             output_of("scancel", "--quiet", "--name", str(number))
@@ -134,10 +135,11 @@ def history_is_whole(completed: int) -> bool:
     records = [json.loads(line) for path in paths for line in path.read_text().splitlines()]
     own = [record for record in records if record["node"] == STEADY and record["by"] == "root"]
     steps = {(record["job"], record["step"]) for record in own}
-    wide = sum(record["node_count"] == 3 and record["end"] == "ok" for record in own)
+    # One is from before the soak.
+    wide = sum(record["node_count"] == 3 and record["end"] == "ok" for record in own) - 1
     print(f"The history has {len(records)} records; {wide} of {completed} steps on all nodes")
     output_of("mpi-diag", "history", "/run/cluster/history")
-    return len(steps) == len(own) and wide >= completed
+    return len(steps) == len(own) and wide == completed
 
 
 def main(steps: int) -> int:
@@ -169,6 +171,8 @@ def main(steps: int) -> int:
     if stuck := sum(map(is_stuck_in_pmix, step_processes())):
         print(f"PMIx locked {stuck} slurmstepd while it shut down")
     failed = any(ending.startswith("step ") for ending in endings)
+    # The daemon writes its latest records as it stops.
+    output_of("daemon", "stop", STEADY)
     failed |= not history_is_whole(endings[ON_ALL_NODES])
     failed |= stuck > 2 + steps // 1000
     return int(failed or bool(left) or sizes[-1] > sizes[0] + 512)
