@@ -53,7 +53,7 @@ def run_step(number: int) -> str:
     with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as srun:
-        # Those on all nodes are counted in the history, and a cancelled srun can exit with 0.
+        # Those on all nodes are counted in the history, so their outcome must be certain.
         cancelled = chance.random() < 0.15 and "-N3" not in arguments
         if cancelled:
             time.sleep(chance.random() ** 2 * 0.6)
