@@ -49,7 +49,7 @@ enum pause_verdict pause_judge(struct pause_watch *watch, const struct capture *
 /* By its name, as asking the file's own file system could keep the rank stopped. */
 static bool is_endless_device(pid_t thread, int descriptor)
 {
-    AUTO_FREE char *link = text_format("/proc/%d/fd/%d", thread, descriptor);
+    AUTO_FREE char *link = process_descriptor(thread, descriptor);
     AUTO_FREE char *path = link_target(link);
     return text_equal(path, "/dev/urandom") || text_equal(path, "/dev/random") ||
            text_equal(path, "/dev/zero");

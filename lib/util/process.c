@@ -177,6 +177,11 @@ static int share_descriptor(pid_t pid, int number)
 #endif
 }
 
+char *process_descriptor(pid_t pid, int number)
+{
+    return text_format("/proc/%d/fd/%d", pid, number);
+}
+
 struct strings process_descriptors(pid_t pid)
 {
     AUTO_FREE char *folder = text_format("/proc/%d/fd", pid);
@@ -185,7 +190,7 @@ struct strings process_descriptors(pid_t pid)
 
 int process_open_stderr(pid_t pid)
 {
-    AUTO_FREE char *path = text_format("/proc/%d/fd/2", pid);
+    AUTO_FREE char *path = process_descriptor(pid, STDERR_FILENO);
     int shared = share_descriptor(pid, STDERR_FILENO);
     return shared >= 0 ? shared
                        : open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);

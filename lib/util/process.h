@@ -47,7 +47,9 @@ char *process_variable(pid_t pid, const char *name);
 struct text_map process_environment(pid_t pid);
 /* As ps shows it. Unlike its program, that can be read of any user's process. */
 bool process_is_named(pid_t pid, const char *name);
-/* The links in /proc to all that it has open. */
+/* The link in /proc to what it has open under that number. */
+char *process_descriptor(pid_t pid, int number);
+/* Those links, to all that it has open. */
 struct strings process_descriptors(pid_t pid);
 /* A descriptor that writes to its standard error, or -1. */
 int process_open_stderr(pid_t pid);

@@ -4,6 +4,7 @@
 #include "lib/util/deadline.h"
 #include "lib/util/files.h"
 #include "lib/util/installation.h"
+#include "lib/util/process.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -22,7 +23,7 @@ static struct statx cached_status(const char *link)
 
 char *output_of(pid_t pid, int descriptor)
 {
-    AUTO_FREE char *link = text_format("/proc/%d/fd/%d", pid, descriptor);
+    AUTO_FREE char *link = process_descriptor(pid, descriptor);
     struct stat mode = {0};
     AUTO_FREE char *path = link_target(link);
     /* The link's own mode tells how the file was opened. */
