@@ -15,7 +15,8 @@ HFI = "--export=ALL,LD_PRELOAD=/run/cluster/programs/hfi-sim.so,PSM2_RCVTHREAD=0
 # The simulated adapter carries no traffic, so its steps keep to one node.
 DEVICES = "PSM2_DEVICES=self,shm,hfi"
 SRUN = ["srun", "--mpi-diag"]
-SBATCH = ["sbatch", "--mpi-diag=hang=30", "--wait", "--quiet", "-o", "/dev/null", "-N2", "--wrap"]
+BATCH_OUTPUT = "/run/cluster/home/%u/%x.out"
+SBATCH = ["sbatch", "--mpi-diag=hang=30", "--wait", "--quiet", "-o", BATCH_OUTPUT, "-N2", "--wrap"]
 PYTHON = ["python3", "-c", "from mpi4py import MPI"]
 REFUSED, CRASHED = 78, 139
 ON_ALL_NODES = "completed on all three nodes"
@@ -67,7 +68,12 @@ def run_step(number: int) -> str:
         return ON_ALL_NODES if "-N3" in arguments else "completed"
     if srun.returncode == status and b"mpi-diag: error" in output:
         return "refused or crashed, and said so"
-    return "cancelled" if cancelled else f"step {number} failed: {arguments}: {output!r}"
+    if cancelled:
+        return "cancelled"
+    file = Path(BATCH_OUTPUT.replace("%u", user).replace("%x", str(number)))
+    if file.exists():
+        output += file.read_bytes()
+    return f"step {number} failed: {arguments}: {output!r}"
 
 
 def trouble_daemons(done: threading.Event) -> int:
