@@ -66,7 +66,8 @@ static int print_place(void *argument)
                               .register_count = FAILURE_REGISTERS,
                               .pc = facts->registers[FAILURE_REGISTERS - 1],
                               .stack = evidence->notice->stack,
-                              .stack_size = evidence->notice->stack_size};
+                              .stack_size = evidence->notice->stack_size,
+                              .has_failed = true};
     memcpy(capture.registers, facts->registers, sizeof facts->registers);
     capture.stack_gap = facts->stack_start - capture.registers[STACK_POINTER];
     CLEANUP(stacks_clear)

@@ -13,7 +13,7 @@ enum { KNOWN_FRAMES_LIMIT = 20000 };
 struct known_frame {
     struct frame frame; /* first, so that a stack's pointer leads back here */
     Dwfl *dwfl;
-    Dwarf_Addr address;
+    Dwarf_Addr address, function_start;
     Dwfl_Module *module;
     bool wants_line;
 };
@@ -59,14 +59,16 @@ static int by_address(const void *left, const void *right)
 
 static void name_function(struct known_frame *entry)
 {
-    text_replace(
-        &entry->frame.function,
-        name_for_people(dwfl_module_addrname(entry->module, entry->address), entry->frame.source));
+    GElf_Off offset = 0;
+    const char *symbol = dwfl_module_addrinfo(entry->module, entry->address, &offset,
+                                              &(GElf_Sym){0}, NULL, NULL, NULL);
+    entry->function_start = entry->address - (symbol ? offset : 0);
+    text_replace(&entry->frame.function, name_for_people(symbol, entry->frame.source));
 }
 
 const struct frame *known_frame_at(Dwfl *dwfl, const char *program, Dwarf_Addr address)
 {
-    struct known_frame key = {.dwfl = dwfl, .address = address};
+    struct known_frame key = {.dwfl = dwfl, .address = address, .function_start = address};
     struct known_frame **found = tfind(&key, &known.tree, by_address);
     if (found)
         return &(*found)->frame;
@@ -88,6 +90,12 @@ const struct frame *known_frame_at(Dwfl *dwfl, const char *program, Dwarf_Addr a
     return &entry->frame;
 }
 
+const struct frame *known_function_at(Dwfl *dwfl, const char *program, Dwarf_Addr address)
+{
+    const struct known_frame *entry = (const void *)known_frame_at(dwfl, program, address);
+    return known_frame_at(dwfl, program, entry->function_start);
+}
+
 static void forget_frame(void *argument)
 {
     struct known_frame *entry = argument;
@@ -106,7 +114,7 @@ void known_frames_trim(void)
 }
 
 /*
- * A computing rank is at a new address at every look, so those are looked up only now and then.
+ * A computing rank keeps coming to new addresses, so those are looked up only now and then.
  * The places that call MPI or that block are few, and are what a hang's report shows.
  */
 void known_frames_add_lines(const struct stacks *stacks, int64_t budget)

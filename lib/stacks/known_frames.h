@@ -7,6 +7,8 @@
 
 /* Valid until known_frames_trim. `program` is the path of the executable. */
 const struct frame *known_frame_at(Dwfl *dwfl, const char *program, Dwarf_Addr address);
+/* One frame for all of a function, so that ranks which compute in it look alike. */
+const struct frame *known_function_at(Dwfl *dwfl, const char *program, Dwarf_Addr address);
 /* Forgets all frames, if they have become too many. */
 void known_frames_trim(void);
 /* Gives the stacks' native frames their source lines, within `budget` bytes. */

@@ -21,7 +21,8 @@ struct capture {
     bool may_pause;
     int memory; /* /proc/PID/mem, for frames beyond the copy; outer frames seldom change */
     const char *trouble;
-    bool is_busy; /* it was left alone, as it works inside the kernel or moves data */
+    bool has_failed; /* so the very line that it is on matters */
+    bool is_busy;    /* it was left alone, as it works inside the kernel or moves data */
     uint64_t registers[REGISTERS_LIMIT]; /* in DWARF's order */
     unsigned register_count;             /* 0 if only the stack pointer is known */
     uint64_t pc;

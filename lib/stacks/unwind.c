@@ -225,8 +225,11 @@ struct stacks unwind(const struct captures *captures, int64_t budget)
         struct stack *stack = APPEND(&stacks);
         find_addresses(capture, budget);
         for (size_t i = 0; i < now.depth; i++) {
+            const struct program_tables *tables = now.tables;
             const struct frame *frame =
-                known_frame_at(now.tables->dwfl, now.tables->path, now.addresses[i]);
+                i == 0 && !capture->has_failed
+                    ? known_function_at(tables->dwfl, tables->path, now.addresses[i])
+                    : known_frame_at(tables->dwfl, tables->path, now.addresses[i]);
             if (!text_equal(frame->module, PROBE_NAME))
                 *APPEND(stack) = frame; /* NOLINT(bugprone-sizeof-expression) */
         }

@@ -1,9 +1,6 @@
 load helpers
 load running
 
-# A computing rank's own line is looked up only now and then. Until then, its caller's is shown.
-COMPUTING="(compute|main deadlock.c)"
-
 # usage: reports ID    Waits for the running step to print that finding.
 reports() {
     eventually grep -q "\[$1\]" "$OUTPUT"
@@ -127,7 +124,7 @@ reports() {
     finish
     # A warning of the straggler may come first.
     output=${output#*time-limit}
-    has_lines 1 "rank +0 .* not in MPI +$COMPUTING"
+    has_lines 1 "rank +0 .* not in MPI +compute"
 }
 
 # bats test_tags=slow
@@ -137,7 +134,7 @@ reports() {
     scontrol update job "$job" EndTime=now+2
     PATIENCE=90 reports time-limit
     finish
-    has_lines 1 "ranks +0-1 .* not in MPI +$COMPUTING"
+    has_lines 1 "ranks +0-1 .* not in MPI +compute"
 }
 
 @test "computing in a library that is only named like an MPI is no hang" {
@@ -247,7 +244,7 @@ END
     reports time-limit
     run cat "$OUTPUT"
     has_lines 1 'error \[time-limit\]'
-    has_lines 1 "rank +0 .* not in MPI +$COMPUTING"
+    has_lines 1 "rank +0 .* not in MPI +compute"
     holds '.step == "batch" and .nodes == "n1" and [.findings[].id] == ["time-limit"]' "$REPORT"
 }
 
