@@ -43,6 +43,7 @@ char *slurm_command_run(const char *bin_directory, const char *const *argv, int 
 {
     CLEANUP(slurm_command_clear) struct slurm_command command;
     slurm_command_prepare(&command, bin_directory, getenv("SLURM_CONF"), argv);
+    command.work.outlasts_sigterm = true;
     char *output = NULL;
     if (child_run(&command.work, deadline_in(limit_ms), &output) != CHILD_SUCCEEDED)
         text_replace(&output, NULL);

@@ -35,18 +35,26 @@ void close_descriptors_from(int first)
 }
 
 /* The parent's handlers would act on the parent's behalf, through inherited descriptors. */
-void signals_reset(void)
+static void set_default_signals(bool blocks_sigterm)
 {
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    if (blocks_sigterm)
+        sigaddset(&blocked, SIGTERM);
+    sigprocmask(SIG_BLOCK, &blocked, NULL);
     for (int number = 1; number < SIGRTMIN; number++)
         signal(number, SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+}
+
+void signals_reset(void)
+{
+    set_default_signals(false);
 }
 
 static _Noreturn void become_child(const struct child_work *work, int output)
 {
-    signals_reset();
+    set_default_signals(work->outlasts_sigterm);
     if (dup2(output, STDOUT_FILENO) < 0 || dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) < 0 ||
         dup2(work->with_errors ? STDOUT_FILENO : open("/dev/null", O_WRONLY), STDERR_FILENO) < 0)
         _exit(CANNOT_RUN);

@@ -12,7 +12,8 @@ struct child_work {
     const char *const *environment; /* NULL: this process's */
     int (*function)(void *);        /* ... or a function, which writes to descriptor 1 */
     void *argument;
-    bool with_errors; /* its standard error is read too, and not dropped */
+    bool with_errors;      /* its standard error is read too, and not dropped */
+    bool outlasts_sigterm; /* which Slurm sends to all of a job, just as its verdict is made */
 };
 
 struct child {

@@ -67,6 +67,7 @@ void kept_write(const char *folder, struct kept_verdict verdict)
         text_format("%s/%lld-%u.json", folder, (long long)verdict.time, verdict.job);
     AUTO_FREE char *output = NULL;
     child_run(&(struct child_work){.function = write_and_prune,
+                                   .outlasts_sigterm = true,
                                    .argument = &(struct writing){folder, content, path}},
               deadline_in(WRITING_LIMIT_MS), &output);
 }

@@ -110,7 +110,8 @@ struct output_reading outputs_read(const struct outputs *outputs, bool has_faile
     }
     AUTO_FREE char *text = NULL;
     if (outputs->count)
-        child_run(&(struct child_work){.argv = argv}, deadline_in(READING_LIMIT_MS), &text);
+        child_run(&(struct child_work){.argv = argv, .outlasts_sigterm = true},
+                  deadline_in(READING_LIMIT_MS), &text);
     AUTO_JSON json_object *json = object_parse(text);
     return output_reading_read(json);
 }
