@@ -8,9 +8,8 @@ filter() {
         nft add rule ip cut out ip daddr 10.77.0.1-10.77.0.3 $2" "nft delete table ip cut"
 }
 
-# With the cluster's own width, a newer Slurm would start one node through another.
 ping_all() {
-    user SLURM_TREE_WIDTH=16 srun -Q --mpi=pmix -N3 mpi-diag ping --timeout 1 "$@" 2>>"$WORK/errors"
+    user srun -Q --mpi=pmix -N3 mpi-diag ping --timeout 1 "$@" 2>>"$WORK/errors"
 }
 
 @test "a sound network raises no alarm" {
@@ -36,6 +35,8 @@ ping_all() {
     filter n2 drop
     run ! ping_all --json
     holds '.findings[0].nodes == "n2"'
+    # Until then, PMIx keeps trying, and the job cannot end.
+    reset-nodes
 }
 
 @test "a node that loses large messages is named, also where it has one partner" {
