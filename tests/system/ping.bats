@@ -35,8 +35,6 @@ ping_all() {
     filter n2 drop
     run ! ping_all --json
     holds '.findings[0].nodes == "n2"'
-    # Until then, PMIx keeps trying, and the job cannot end.
-    reset-nodes
 }
 
 @test "a node that loses large messages is named, also where it has one partner" {
