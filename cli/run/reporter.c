@@ -219,7 +219,7 @@ static _Noreturn void serve(struct collecting *collecting, int link)
     event_free(notes);
     collecting_drain(events);
     AUTO_FREE char *own_agent = text_format("%s%s", orders->socket, orders->own_step);
-    agent_socket_tell(own_agent, NOTICE_TASKS_ENDED);
+    agent_socket_dismiss(own_agent, getuid());
     if (end.has_ended)
         conclude(end.status);
     _exit(0);

@@ -1,8 +1,10 @@
 #include "lib/messages/agent_socket.h"
 
 #include "lib/util/deadline.h"
+#include "lib/util/process.h"
 #include "lib/util/text.h"
 
+#include <signal.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/un.h>
@@ -61,4 +63,16 @@ void agent_socket_tell(const char *name, enum question_kind notice)
     AUTO_CLOSE int link = open_with(name, connect);
     if (link >= 0)
         question_send(link, &(struct question){.header.kind = notice}, deadline_in(0));
+}
+
+void agent_socket_dismiss(const char *name, uid_t user)
+{
+    struct ucred peer;
+    AUTO_CLOSE int link = agent_socket_connect(name, user);
+    if (getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) < 0)
+        return;
+    question_send(link, &(struct question){.header.kind = NOTICE_TASKS_ENDED}, deadline_in(0));
+    /* A stopped one may hold the step's output open, and without cgroups Slurm does not find it. */
+    if (peer.pid > 0 && process_is_named(peer.pid, "agent"))
+        kill(peer.pid, SIGCONT);
 }

@@ -15,3 +15,5 @@ int agent_socket_accept(int listener, struct ucred *caller);
 int agent_socket_connect(const char *name, uid_t user);
 /* Does not wait. */
 void agent_socket_tell(const char *name, enum question_kind notice);
+/* Tells that user's agent that its tasks have ended. Never waits. */
+void agent_socket_dismiss(const char *name, uid_t user);

@@ -156,7 +156,7 @@ void step_task_exited(spank_t spank)
     if (is_last)
         report_in_agents_place();
     if (is_last && step.orders.socket && step.orders.step != STEP_BATCH)
-        agent_socket_tell(step.orders.socket, NOTICE_TASKS_ENDED);
+        agent_socket_dismiss(step.orders.socket, step.uid);
     exits_note(&step, spank, is_last);
     if (is_last) {
         history_end(&step, exits_so_far());

@@ -205,6 +205,8 @@ is_caught() {
         has "rank 0 of 1"
         run -0 user srun --mpi-diag --mpi=pmix sh -c "hello.openmpi $WORK/$signal | { read -r line && kill -$signal $agent && touch $WORK/$signal && cat; }"
     done
+    # One that stayed stopped would hold the output of a step whose srun had answered late.
+    eventually sh -c '! pgrep -r T -x agent'
 }
 
 @test "MPICH's key hang is warned of behind a wrapper, where the user's store defeats the cure" {
